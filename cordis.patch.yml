@@ -1,0 +1,7 @@
+- id: spill-local
+  disabled: true
+- insert:
+    - id: spill-native
+      name: dsh-spill-native
+      config:
+        root: !!js dshHomePath('spill')

@@ -1,0 +1,62 @@
+/** Errors in the shapes that Node's own modules throw. */
+
+import { createRequire } from 'node:module'
+import type { Failure } from '#native'
+
+// Importing a built-in as ESM evaluates all its lazy exports, which takes milliseconds.
+const require = createRequire(import.meta.url)
+const util: typeof import('node:util') = require('node:util')
+const os: typeof import('node:os') = require('node:os')
+
+export function invalidType(field: string, expected: string, received: unknown): TypeError {
+  const found = received === null ? 'null' : typeof received
+  const error = new TypeError(`The "${field}" argument must be ${expected}. Received ${found}`)
+  return Object.assign(error, { code: 'ERR_INVALID_ARG_TYPE' })
+}
+
+export function invalidValue(field: string, requirement: string): TypeError {
+  return Object.assign(new TypeError(`"${field}" ${requirement}`), { code: 'ERR_INVALID_ARG_VALUE' })
+}
+
+export function assertString(value: unknown, field: string): asserts value is string {
+  if (typeof value !== 'string') throw invalidType(field, 'a string', value)
+}
+
+export function assertObject(value: unknown, field: string): asserts value is object {
+  if (typeof value !== 'object' || value === null) throw invalidType(field, 'an object', value)
+}
+
+export function assertText(value: unknown, field: string): asserts value is string | Uint8Array {
+  if (typeof value !== 'string' && !util.types.isUint8Array(value)) {
+    throw invalidType(field, 'a string or a Uint8Array', value)
+  }
+}
+
+export function assertPath(value: unknown, field: string): asserts value is string {
+  assertString(value, field)
+  if (value.includes('\0')) throw invalidValue(field, 'must not contain a NUL character')
+}
+
+/** Whether `error` is a system error with this `code`, such as `'ENOENT'`. */
+export function isErrno(error: unknown, code: string): boolean {
+  return typeof error === 'object' && error !== null && 'code' in error && error.code === code
+}
+
+/** Returns a native call's result, or throws its failure. */
+export function unwrap<T extends string | object>(outcome: T | Failure): T {
+  if (isFailure(outcome)) throw systemError(outcome)
+  return outcome
+}
+
+function isFailure(outcome: string | object): outcome is Failure {
+  return typeof outcome === 'object' && 'syscall' in outcome
+}
+
+function systemError({ code, syscall, path, description, refused }: Failure): NodeJS.ErrnoException {
+  const known = [...util.getSystemErrorMap()].find(([, [name]]) => name === code)
+  // libuv has no entry for a few codes, EDQUOT among them.
+  const numbers: Partial<Record<string, number>> = os.constants.errno
+  const errno = known?.[0] ?? -(numbers[code] ?? numbers[`WSA${code}`] ?? 1)
+  const words = known && !refused ? known[1][1] : description
+  return Object.assign(new Error(`${code}: ${words}, ${syscall} '${path}'`), { errno, code, syscall, path })
+}

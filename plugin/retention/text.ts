@@ -1,0 +1,96 @@
+import { TextWindow } from '#native'
+import { assertObject, assertString, assertText, invalidValue } from '../errors.ts'
+import { isHighSurrogate, MAX_BYTES_PER_UNIT, readSlices, readSlicesSync } from '../slices.ts'
+import { budget, omission } from './budget.ts'
+import type { PushDecision, RetainedText, TextRetentionStrategy } from './types.ts'
+
+/** Short pushes are gathered up to this many code units, since each call into Rust has a fixed cost. */
+const BATCH_UNITS = 4096
+
+/** Keeps the head, the tail or both of a stream of text, within a budget of UTF-8 bytes. */
+export class TextRetainer {
+  private readonly budgets: Budgets
+  /** Made on demand: a short text that plainly fits never needs it. */
+  private window: TextWindow | undefined
+  private windowBytes = 0
+  /** Pushed, but not yet in the window. It never holds the byte that first exceeds the budget. */
+  private batch = ''
+
+  constructor(strategy: TextRetentionStrategy) {
+    this.budgets = budgetsOf(strategy)
+  }
+
+  /** Bytes are copied at once, so their buffer can be reused. */
+  push(chunk: Uint8Array | string): PushDecision {
+    const capacity = this.budgets.head + this.budgets.tail
+    if (typeof chunk === 'string' && chunk.length <= BATCH_UNITS) {
+      this.batch += chunk
+      const room = capacity - this.windowBytes
+      const mayOverflow = room >= 0 && this.batch.length * MAX_BYTES_PER_UNIT > room
+      if (mayOverflow || this.batch.length > BATCH_UNITS) this.flush()
+    } else {
+      assertText(chunk, 'chunk')
+      const window = this.flush()
+      if (typeof chunk !== 'string') this.windowBytes = window.push(chunk, false, 0)
+      else readSlicesSync(chunk, (...slice) => (this.windowBytes = window.push(...slice)))
+    }
+    const truncated = this.windowBytes > capacity
+    return { kept: !truncated || chunk.length === 0, truncated }
+  }
+
+  /** A snapshot: it can be repeated, and pushing can go on. */
+  finish(): RetainedText {
+    return this.window ? retained(...this.flush().finish()) : retained(this.batch.toWellFormed(), 0)
+  }
+
+  private flush(): TextWindow {
+    this.window ??= new TextWindow(this.budgets.head, this.budgets.tail)
+    if (this.batch) this.windowBytes = this.window.push(this.batch, false, 0)
+    this.batch = ''
+    return this.window
+  }
+}
+
+/** The result of one `push` and `finish` on a {@link TextRetainer}, without holding up the event loop. */
+export async function retainText(
+  content: string | Uint8Array,
+  strategy: TextRetentionStrategy,
+): Promise<RetainedText> {
+  assertText(content, 'content')
+  const { head, tail } = budgetsOf(strategy)
+  const window = new TextWindow(head, tail)
+  if (typeof content === 'string') await readSlices(content, (...slice) => window.push(...slice))
+  else window.push(content, false, 0)
+  return retained(...window.finish())
+}
+
+/** The first `maxChars` code units of `text`, less a high surrogate that the cut would leave last. */
+export function truncateWithoutSplittingSurrogatePair(text: string, maxChars: number): string {
+  assertString(text, 'text')
+  if (text.length <= maxChars) return text
+  const cut = text.slice(0, budget(maxChars, 'maxChars'))
+  return isHighSurrogate(cut.charCodeAt(cut.length - 1)) ? cut.slice(0, -1) : cut
+}
+
+interface Budgets {
+  head: number
+  tail: number
+}
+
+function budgetsOf(strategy: TextRetentionStrategy): Budgets {
+  assertObject(strategy, 'strategy')
+  switch (strategy.kind) {
+    case 'head':
+      return { head: budget(strategy.maxBytes, 'maxBytes'), tail: 0 }
+    case 'tail':
+      return { head: 0, tail: budget(strategy.maxBytes, 'maxBytes') }
+    case 'headTail':
+      return { head: budget(strategy.headBytes, 'headBytes'), tail: budget(strategy.tailBytes, 'tailBytes') }
+    default:
+      throw invalidValue('strategy.kind', "must be 'head', 'tail' or 'headTail'")
+  }
+}
+
+function retained(text: string, omittedBytes: number): RetainedText {
+  return { text, truncated: omittedBytes > 0, omittedBytes: omission(omittedBytes) }
+}

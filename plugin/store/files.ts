@@ -1,0 +1,64 @@
+/** The store's mechanics as plain functions. */
+
+import { tmpdir } from 'node:os'
+import { basename, join, resolve } from 'node:path'
+import * as native from '#native'
+import { assertObject, assertPath, assertString, assertText, unwrap } from '../errors.ts'
+import { writeSpill } from './write.ts'
+
+export interface SaveTextOptions {
+  /** Created, privately, if it is missing. */
+  root: string
+  sessionId: string
+  /** Any string. It is encoded, and shortened if need be, to end the file's name. */
+  suggestedName: string
+  content: string
+}
+
+export interface SavedText {
+  path: string
+  /** The size of the file. */
+  bytes: number
+}
+
+export function tempDir(): string {
+  return resolve(tmpdir())
+}
+
+/** This process's own 0700 directory under the temp directory. Asking for it creates it. */
+export function privateRoot(): string {
+  return unwrap(native.defaultRoot(tempDir()))
+}
+
+/** Makes any string into one harmless path segment. No two strings give the same one. */
+export function encodeSegment(raw: string): string {
+  assertString(raw, 'raw')
+  return native.encodeSegment(raw)
+}
+
+/** Where a session's spills are kept. */
+export function sessionDir(root: string, sessionId: string): string {
+  assertString(root, 'root')
+  assertString(sessionId, 'sessionId')
+  return join(root, native.sessionDirName(sessionId))
+}
+
+/** Writes `content` as UTF-8 to a new private file, whole or not at all. */
+export async function saveTextFile(options: SaveTextOptions): Promise<SavedText> {
+  assertObject(options, 'options')
+  const { root, sessionId, suggestedName, content } = options
+  assertPath(root, 'root')
+  assertString(sessionId, 'sessionId')
+  assertString(suggestedName, 'suggestedName')
+  assertText(content, 'content')
+  const absolute = resolve(root)
+  const { path, bytes } = await writeSpill(content, {
+    path: absolute,
+    defaultRoot: false,
+    sessionId,
+    suggestedName,
+    fsync: false,
+  })
+  // As with stock, a relative root gives a relative path.
+  return { path: root.startsWith(absolute) ? path : join(sessionDir(root, sessionId), basename(path)), bytes }
+}

@@ -1,0 +1,14 @@
+//! Arguments in, results and failures out. The only code that knows Node-API.
+
+mod chunk;
+mod failure;
+mod promise;
+
+pub mod names;
+pub mod retain;
+pub mod writer;
+
+#[napi_derive::module_init]
+fn init() {
+    crate::log::init();
+}

@@ -1,0 +1,26 @@
+//! Names and the default root.
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::failure::{Failure, as_data, path_string};
+use crate::store::layout;
+use crate::store::root::Root;
+
+/// Makes any string into one harmless path segment.
+#[napi(catch_unwind)]
+pub fn encode_segment(raw: Utf16String) -> String {
+    layout::encode_segment(&raw)
+}
+
+/// `session-` and the first 12 hex digits of the id's SHA-256.
+#[napi(catch_unwind)]
+pub fn session_dir_name(session_id: String) -> String {
+    layout::session_dir_name(&session_id)
+}
+
+/// This process's default root, created under `tempDir` if need be.
+#[napi(catch_unwind)]
+pub fn default_root(temp_dir: String) -> Either<String, Failure> {
+    as_data(Root::Default { temp_dir: temp_dir.into() }.ensure().map(|path| path_string(&path)))
+}

@@ -1,0 +1,39 @@
+//! The head and tail window. Counts cross as doubles, and a budget too large for `usize` saturates.
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::chunk::with_text;
+use crate::retain::Window;
+
+/// The first and last bytes of a stream.
+#[napi]
+pub struct TextWindow(Window);
+
+#[napi]
+impl TextWindow {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(head_bytes: f64, tail_bytes: f64) -> Self {
+        Self(Window::new(head_bytes as usize, tail_bytes as usize))
+    }
+
+    /// Returns the UTF-8 bytes pushed so far. `latin1` vouches that no code unit is above 0xFF, and
+    /// `following` that at least so many more bytes will be pushed before `finish`.
+    #[napi(catch_unwind)]
+    pub fn push(
+        &mut self,
+        #[napi(ts_arg_type = "string | Uint8Array")] chunk: Unknown,
+        latin1: bool,
+        following: f64,
+    ) -> Result<f64> {
+        with_text(chunk, latin1, |text| self.0.push(text, following as usize))?;
+        Ok(self.0.total() as f64)
+    }
+
+    /// The retained text, and how many bytes it leaves out. Pushing can go on.
+    #[napi(catch_unwind)]
+    pub fn finish(&self) -> (String, f64) {
+        let retained = self.0.finish();
+        (retained.text, retained.omitted_bytes as f64)
+    }
+}

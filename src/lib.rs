@@ -1,0 +1,11 @@
+//! A spill store and retainer for DeepSeek Harness. Only [`bindings`] knows Node-API.
+
+pub mod bindings;
+pub mod log;
+pub mod pool;
+pub mod retain;
+pub mod store;
+pub mod text;
+
+#[cfg(test)]
+mod testing;

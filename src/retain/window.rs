@@ -1,0 +1,172 @@
+//! The first and last bytes of a stream, in memory bounded by their budgets.
+
+use crate::text::{Text, is_continuation, is_high_surrogate, is_low_surrogate};
+
+const REPLACEMENT: &[u8] = "\u{FFFD}".as_bytes();
+
+#[derive(Clone, Default)]
+pub struct Window {
+    head_budget: usize,
+    tail_budget: usize,
+    head: Vec<u8>,
+    /// The latest bytes past the head. It is trimmed at twice its budget, which keeps pushes linear.
+    tail: Vec<u8>,
+    stored_total: u64,
+    /// A high surrogate that ended the last push, and that the next may complete.
+    open_pair: Option<u16>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Retained {
+    pub text: String,
+    /// Zero exactly when `text` is the whole stream.
+    pub omitted_bytes: u64,
+}
+
+impl Window {
+    pub fn new(head_budget: usize, tail_budget: usize) -> Self {
+        Self { head_budget, tail_budget, ..Self::default() }
+    }
+
+    /// UTF-8 bytes pushed. An open pair counts as the U+FFFD it would be if the stream ended here.
+    pub fn total(&self) -> u64 {
+        self.stored_total + self.open_pair.map_or(0, |_| REPLACEMENT.len() as u64)
+    }
+
+    /// `following` promises at least so many more bytes before the window is next read. Text that
+    /// they will push out of the tail is then counted and never encoded.
+    pub fn push(&mut self, text: Text, following: usize) {
+        if text.units() == 0 {
+            return;
+        }
+        let mut text = self.close_pair(text);
+        if let Text::Utf16([rest @ .., last]) = text
+            && is_high_surrogate(*last)
+        {
+            self.open_pair = Some(*last);
+            text = Text::Utf16(rest);
+        }
+        match text {
+            _ if self.head.len() == self.head_budget && following >= self.tail_budget => {
+                self.stored_total += text.utf8_len() as u64;
+            }
+            Text::Bytes(bytes) => self.store(bytes),
+            _ => self.encode_and_store(text),
+        }
+    }
+
+    /// Both ends, cut at character boundaries and joined.
+    pub fn finish(&self) -> Retained {
+        let (head, tail) = self.ends();
+        if (head.len() + tail.len()) as u64 == self.total() {
+            return Retained { text: String::from_utf8_lossy(&[head, tail].concat()).into_owned(), omitted_bytes: 0 };
+        }
+        let head = without_incomplete_end(&head);
+        let tail = &tail[tail.iter().take_while(|&&byte| is_continuation(byte)).count()..];
+        Retained {
+            text: [String::from_utf8_lossy(head), String::from_utf8_lossy(tail)].concat(),
+            omitted_bytes: self.total() - (head.len() + tail.len()) as u64,
+        }
+    }
+
+    /// The head and the tail as bytes. They never overlap.
+    pub fn ends(&self) -> (Vec<u8>, Vec<u8>) {
+        let mut ended = self.clone();
+        ended.close_pair(Text::Bytes(&[]));
+        ended.trim_tail();
+        (ended.head, ended.tail)
+    }
+
+    /// Stores the open surrogate, paired with the start of `next` if it can be. Returns the rest.
+    fn close_pair<'a>(&mut self, next: Text<'a>) -> Text<'a> {
+        match (self.open_pair.take(), next) {
+            (Some(high), Text::Utf16([low, rest @ ..])) if is_low_surrogate(*low) => {
+                self.encode_and_store(Text::Utf16(&[high, *low]));
+                return Text::Utf16(rest);
+            }
+            (Some(_), _) => self.store(REPLACEMENT),
+            (None, _) => {}
+        }
+        next
+    }
+
+    fn encode_and_store(&mut self, text: Text) {
+        let mut bytes = Vec::new();
+        text.encode_into(&mut bytes);
+        self.store(&bytes);
+    }
+
+    fn store(&mut self, bytes: &[u8]) {
+        self.stored_total += bytes.len() as u64;
+        let (for_head, rest) = bytes.split_at(bytes.len().min(self.head_budget - self.head.len()));
+        self.head.extend_from_slice(for_head);
+        self.tail.extend_from_slice(&rest[rest.len().saturating_sub(self.tail_budget)..]);
+        if self.tail.len() / 2 >= self.tail_budget {
+            self.trim_tail();
+        }
+    }
+
+    fn trim_tail(&mut self) {
+        self.tail.drain(..self.tail.len().saturating_sub(self.tail_budget));
+    }
+}
+
+/// Drops a final sequence whose lead byte announces more bytes than follow it.
+fn without_incomplete_end(bytes: &[u8]) -> &[u8] {
+    let Some(continuations) = bytes.iter().rev().take(3).position(|&byte| !is_continuation(byte)) else {
+        return bytes;
+    };
+    let lead = bytes.len() - 1 - continuations;
+    let announced = bytes[lead].leading_ones() as usize;
+    if announced <= 4 && continuations + 1 < announced { &bytes[..lead] } else { bytes }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{code_units, seeded};
+    use proptest::prelude::*;
+
+    fn reference(whole: &str, head: usize, tail: usize) -> Retained {
+        if whole.len() <= head + tail {
+            return Retained { text: whole.into(), omitted_bytes: 0 };
+        }
+        let end = (0..=head).rfind(|&at| whole.is_char_boundary(at)).unwrap();
+        let start = (whole.len() - tail..).find(|&at| whole.is_char_boundary(at)).unwrap();
+        Retained { text: [&whole[..end], &whole[start..]].concat(), omitted_bytes: (start - end) as u64 }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_slicing_gives_the_ends_of_the_whole(
+            units in code_units(), head in 0..60usize, tail in 0..60usize, step in 1..40usize, announce: bool,
+        ) {
+            let mut window = Window::new(head, tail);
+            let mut left = units.len();
+            for slice in units.chunks(step) {
+                left -= slice.len();
+                window.push(Text::Utf16(slice), if announce { left } else { 0 });
+            }
+            prop_assert_eq!(window.finish(), reference(&String::from_utf16_lossy(&units), head, tail));
+        }
+    }
+
+    #[test]
+    fn finishing_leaves_an_open_pair_open() {
+        let mut window = Window::new(usize::MAX, usize::MAX);
+        window.push(Text::Utf16(&[0xD83D]), 0);
+        assert_eq!(window.finish().text, "\u{FFFD}");
+        window.push(Text::Utf16(&[0xDE00]), 0);
+        assert_eq!(window.finish().text, "😀");
+    }
+
+    #[test]
+    fn memory_follows_the_budget_and_not_the_input() {
+        let mut window = Window::new(5, 5);
+        window.push(Text::Bytes(&vec![b'x'; 1 << 20]), 0);
+        (0..10_000).for_each(|_| window.push(Text::Latin1(b"abc"), 0));
+        assert!(window.head.capacity() + window.tail.capacity() < 64);
+    }
+}

@@ -1,0 +1,220 @@
+//! A file that gets its final name only once it is whole.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+
+use super::error::{During, Error, Result};
+use super::os::{self, Dir};
+use super::root::Root;
+
+/// How often a save starts over because a cleaner removed its directory.
+const MAX_ATTEMPTS: usize = 64;
+
+/// A session directory by name, which outlasts any one directory that has the name.
+#[derive(Clone)]
+pub struct Destination {
+    pub root: Root,
+    pub session_dir: String,
+    pub fsync: bool,
+}
+
+/// Dropping an unpublished draft leaves nothing behind.
+pub struct Draft {
+    destination: Destination,
+    dir: Dir,
+    file: File,
+    partial_name: String,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// In no directory, so not even `kill -9` can leave it there.
+    Unnamed,
+    /// Under `partial_name`.
+    Partial,
+    /// Published or discarded.
+    Settled,
+}
+
+impl Draft {
+    pub fn create(destination: &Destination, partial_name: String) -> Result<Self> {
+        Self::create_as(destination, partial_name, State::Unnamed)
+    }
+
+    fn create_as(destination: &Destination, partial_name: String, preferred: State) -> Result<Self> {
+        let (dir, file, state) = retry_while_missing(|| {
+            let dir = destination.root.open_session(&destination.session_dir)?;
+            if preferred == State::Unnamed
+                && let Ok(file) = dir.create_unnamed_file()
+            {
+                return Ok((dir, file, State::Unnamed));
+            }
+            let file = dir.create_file(&partial_name).during("open", &dir.path().join(&partial_name))?;
+            Ok((dir, file, State::Partial))
+        })?;
+        Ok(Self { destination: destination.clone(), dir, file, partial_name, state })
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn dir_path(&self) -> &Path {
+        self.dir.path()
+    }
+
+    /// Gives the file its name, never replacing one, and returns a path that was seen to lead there.
+    /// After a failure the name is as it was, and another can be tried.
+    pub fn publish(&mut self, name: &str) -> Result<PathBuf> {
+        let unnamed = self.state == State::Unnamed;
+        match self.publish_here(name) {
+            // Its directory is gone, or the filesystem has unnamed files but cannot link them.
+            Err(error) if error.is_missing() || (unnamed && error.syscall == "link" && error.code != "EEXIST") => {
+                tracing::debug!(%error, "moving to a fresh file");
+                retry_while_missing(|| self.move_to_fresh_file().and_then(|()| self.publish_here(name)))
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn publish_here(&mut self, name: &str) -> Result<PathBuf> {
+        let path = self.dir.path().join(name);
+        if self.destination.fsync {
+            os::sync_file(&self.file).during("fsync", &path)?;
+        }
+        if self.state == State::Unnamed {
+            self.dir.link(&self.file, name).during("link", &path)?;
+        } else {
+            os::surface_write_errors(&self.file).during("close", &path)?;
+            self.dir.rename(&self.partial_name, name).during("rename", &path)?;
+        }
+        self.state = State::Settled;
+        self.confirm(&path).inspect_err(|_| drop(self.dir.remove_file(name.as_ref())))?;
+        Ok(path)
+    }
+
+    fn confirm(&self, path: &Path) -> Result<()> {
+        if self.destination.fsync {
+            self.sync_entries().during("fsync", path)?;
+        }
+        // The handle follows a directory that is renamed, and the path does not.
+        std::fs::symlink_metadata(path).map(drop).during("lstat", path)
+    }
+
+    fn sync_entries(&self) -> io::Result<()> {
+        self.dir.sync()?;
+        os::sync_ancestors(self.dir.path())?;
+        // The file again: naming it changed its link count.
+        os::sync_file(&self.file)
+    }
+
+    /// The open file still has the text, whatever has become of its directory.
+    fn move_to_fresh_file(&mut self) -> Result<()> {
+        self.discard();
+        // Named, so that a sweep cannot take the new directory for empty.
+        let fresh = Self::create_as(&self.destination, self.partial_name.clone(), State::Partial)?;
+        let copied = self.file.rewind().and_then(|()| io::copy(&mut self.file, &mut fresh.file()));
+        copied.during("write", fresh.dir_path())?;
+        *self = fresh;
+        Ok(())
+    }
+
+    fn discard(&mut self) {
+        if std::mem::replace(&mut self.state, State::Settled) == State::Partial {
+            // If this fails, the sweep takes the file.
+            let _ = self.dir.remove_file(self.partial_name.as_ref());
+        }
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.discard();
+    }
+}
+
+fn retry_while_missing<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 1..MAX_ATTEMPTS {
+        let outcome = attempt();
+        if !outcome.as_ref().is_err_and(Error::is_missing) {
+            return outcome;
+        }
+    }
+    attempt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::fs;
+    use std::io::Write;
+
+    /// Runs `check` on a draft of each kind, holding "text", in `<temp>/root/session`.
+    fn with_each_kind(check: impl Fn(Draft, &Path)) {
+        for kind in [State::Unnamed, State::Partial] {
+            let temp = tempfile::tempdir().unwrap();
+            let root = Root::Configured(temp.path().join("root"));
+            let destination = Destination { root, session_dir: "session".into(), fsync: true };
+            let draft = Draft::create_as(&destination, ".partial".into(), kind).unwrap();
+            draft.file().write_all(b"text").unwrap();
+            check(draft, &temp.path().join("root").join("session"));
+        }
+    }
+
+    fn names(dir: &Path) -> Vec<String> {
+        fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+
+    #[test]
+    fn a_dropped_draft_leaves_nothing() {
+        with_each_kind(|draft, session| {
+            drop(draft);
+            assert_eq!(names(session), [""; 0]);
+        });
+    }
+
+    #[test]
+    fn a_taken_name_is_kept_and_another_can_be_tried() {
+        with_each_kind(|mut draft, session| {
+            fs::write(session.join("taken"), "theirs").unwrap();
+            assert_eq!(draft.publish("taken").unwrap_err().code, "EEXIST");
+            assert_eq!(fs::read(draft.publish("free").unwrap()).unwrap(), b"text");
+            assert_eq!(fs::read(session.join("taken")).unwrap(), b"theirs");
+            assert_eq!(names(session).len(), 2);
+        });
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_at_the_name_is_not_written_through() {
+        with_each_kind(|mut draft, session| {
+            std::os::unix::fs::symlink("target", session.join("link")).unwrap();
+            assert_eq!(draft.publish("link").unwrap_err().code, "EEXIST");
+            assert!(!session.join("target").exists());
+        });
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn the_text_survives_the_removal_of_its_root() {
+        with_each_kind(|mut draft, session| {
+            fs::remove_dir_all(session.parent().unwrap()).unwrap();
+            assert_eq!(fs::read(draft.publish("name").unwrap()).unwrap(), b"text");
+            assert_eq!(names(session), ["name"]);
+        });
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn nothing_stays_in_a_directory_that_was_renamed() {
+        with_each_kind(|mut draft, session| {
+            let moved = session.with_file_name("moved");
+            fs::rename(session, &moved).unwrap();
+            assert_eq!(draft.publish("name").unwrap(), session.join("name"));
+            assert_eq!(fs::read(session.join("name")).unwrap(), b"text");
+            assert_eq!(names(&moved), [""; 0]);
+        });
+    }
+}

@@ -1,0 +1,66 @@
+//! A failure with what Node's filesystem errors carry.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use super::os;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// Node's name for the failure, such as `ENOSPC`.
+    pub code: &'static str,
+    pub syscall: &'static str,
+    pub path: PathBuf,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    /// The OS failed the call, in these words.
+    System(String),
+    /// The store declined to go on, for this reason.
+    Refused(String),
+}
+
+impl Error {
+    pub fn refused(code: &'static str, syscall: &'static str, path: &Path, reason: impl Into<String>) -> Self {
+        Self { code, syscall, path: path.into(), cause: Cause::Refused(reason.into()) }
+    }
+
+    /// Something was removed, most likely by a cleaner that is running now.
+    pub fn is_missing(&self) -> bool {
+        matches!(self.code, "ENOENT" | "ESTALE")
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.cause, Cause::Refused(_))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Cause::System(words) | Cause::Refused(words)) = &self.cause;
+        write!(f, "{}: {words}, {} '{}'", self.code, self.syscall, self.path.display())
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub trait During<T> {
+    /// Names the call that failed and its subject.
+    fn during(self, syscall: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> During<T> for io::Result<T> {
+    fn during(self, syscall: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|error| {
+            let code = error.raw_os_error().and_then(os::error_code).unwrap_or(match error.kind() {
+                io::ErrorKind::InvalidInput => "EINVAL",
+                _ => "UNKNOWN",
+            });
+            Error { code, syscall, path: path.into(), cause: Cause::System(error.to_string()) }
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! What the store needs from an operating system. Each platform gives the same interface:
+//!
+//! - `Dir`, an open directory. What is checked through it stays true of what is used through it.
+//! - `error_code`, Node's name for an OS error.
+//! - `preallocate`, `sync_file` and `surface_write_errors`, for a file being written.
+//! - `sync_ancestors` and `replaceable_ancestor`, for the path above a directory.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::*;
+
+/// Who can get at a directory, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Access {
+    /// Ours, and exactly as the store would create it.
+    Private,
+    /// Ours, with other permissions, but only we can change it.
+    Loose,
+    /// Ours, and others can change it.
+    Shared,
+    /// Another user's.
+    Foreign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    File,
+    Dir,
+    /// A symbolic link or a junction.
+    Link,
+    Other,
+}
+
+/// A directory entry itself, never what it links to.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub kind: Kind,
+    pub bytes: u64,
+    /// As Node's `mtimeMs`.
+    pub modified_ms: f64,
+}
+
+/// The same for every path to one directory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    device: u64,
+    file: u64,
+}

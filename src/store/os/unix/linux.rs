@@ -1,0 +1,48 @@
+//! Linux: unnamed files and preallocation.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
+
+use rustix::fs::{self as sys, AtFlags, CWD, FallocateFlags, Mode, OFlags};
+
+/// Opens a directory that we may pass through but not list.
+pub const SEARCH_ONLY: OFlags = OFlags::PATH;
+
+fn proc_path(descriptor: &impl AsRawFd) -> String {
+    format!("/proc/self/fd/{}", descriptor.as_raw_fd())
+}
+
+pub fn open_unnamed(dir: &File, mode: Mode) -> io::Result<File> {
+    Ok(sys::openat(dir, ".", OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, mode)?.into())
+}
+
+pub fn link_unnamed(file: &File, dir: &File, name: &str) -> io::Result<()> {
+    Ok(sys::linkat(CWD, proc_path(file), dir, name, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+/// Never follows a link, which `fchmodat` here cannot promise.
+pub fn chmod_dir(parent: &File, name: &OsStr, mode: Mode) -> io::Result<()> {
+    let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let pinned = sys::openat(parent, name, flags, Mode::empty())?;
+    Ok(sys::chmod(proc_path(&pinned), mode)?)
+}
+
+/// ext4 takes writes to allocated blocks faster. Elsewhere it can cost: btrfs would stop compressing.
+pub fn preallocate(file: &File, range: Range<u64>) {
+    const EXT4_MAGIC: sys::FsWord = 0xEF53;
+    if sys::fstatfs(file).is_ok_and(|filesystem| filesystem.f_type == EXT4_MAGIC) {
+        // If there is no room, the write says so.
+        let _ = sys::fallocate(file, FallocateFlags::KEEP_SIZE, range.start, range.end - range.start);
+    }
+}
+
+pub fn sync_file(file: &File) -> io::Result<()> {
+    file.sync_all()
+}
+
+pub fn sync_dir(dir: &File) -> io::Result<()> {
+    dir.sync_all()
+}

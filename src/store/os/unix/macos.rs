@@ -1,0 +1,39 @@
+//! macOS: no unnamed files, and an `fsync` that stops at the drive's cache.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+
+use rustix::fs::{self as sys, AtFlags, Mode, OFlags};
+use rustix::io::Errno;
+
+pub const SEARCH_ONLY: OFlags = OFlags::RDONLY;
+
+pub fn open_unnamed(_dir: &File, _mode: Mode) -> io::Result<File> {
+    Err(Errno::NOTSUP.into())
+}
+
+pub fn link_unnamed(_file: &File, _dir: &File, _name: &str) -> io::Result<()> {
+    Err(Errno::NOTSUP.into())
+}
+
+/// Never follows a link.
+pub fn chmod_dir(parent: &File, name: &OsStr, mode: Mode) -> io::Result<()> {
+    Ok(sys::chmodat(parent, name, mode, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+pub fn preallocate(_file: &File, _range: Range<u64>) {}
+
+/// Also empties the drive's cache, which makes every earlier [`sync_dir`] on that drive durable.
+pub fn sync_file(file: &File) -> io::Result<()> {
+    match sys::fcntl_fullfsync(file) {
+        // Network filesystems have no drive to ask.
+        Err(Errno::NOTSUP | Errno::INVAL | Errno::NOTTY) => Ok(sys::fsync(file)?),
+        outcome => Ok(outcome?),
+    }
+}
+
+pub fn sync_dir(dir: &File) -> io::Result<()> {
+    Ok(sys::fsync(dir)?)
+}

@@ -1,0 +1,75 @@
+//! POSIX, with what differs between Linux and macOS in a file each.
+
+mod dir;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod flavour;
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::IntoRawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::Mode;
+use rustix::io::Errno;
+
+pub use dir::Dir;
+pub use flavour::{preallocate, sync_file};
+
+const PRIVATE_DIR: Mode = Mode::RWXU;
+const PRIVATE_FILE: Mode = Mode::RUSR.union(Mode::WUSR);
+const OTHERS_WRITE: u32 = 0o022;
+const STICKY: u32 = 0o1000;
+
+fn our_uid() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
+pub fn error_code(raw: i32) -> Option<&'static str> {
+    macro_rules! named {
+        ($($name:ident)*) => { [(Errno::ACCESS, "EACCES"), $((Errno::$name, concat!("E", stringify!($name)))),*] };
+    }
+    let names = named!(
+        AGAIN BADF BUSY CONNABORTED CONNRESET DQUOT EXIST FBIG HOSTUNREACH ILSEQ INTR INVAL IO ISDIR LOOP MFILE
+        MLINK NAMETOOLONG NETDOWN NETUNREACH NFILE NODEV NOENT NOMEM NOSPC NOSYS NOTCONN NOTDIR NOTEMPTY NOTSUP
+        NXIO OVERFLOW PERM ROFS STALE TIMEDOUT TXTBSY XDEV
+    );
+    names.into_iter().find(|(errno, _)| errno.raw_os_error() == raw).map(|(_, name)| name)
+}
+
+/// Network filesystems may report a failed write only when a descriptor is closed.
+pub fn surface_write_errors(file: &File) -> io::Result<()> {
+    let duplicate = file.try_clone()?.into_raw_fd();
+    // SAFETY: `duplicate` is open, and nothing else owns it or uses it again.
+    Ok(unsafe { rustix::io::try_close(duplicate) }?)
+}
+
+/// Flushes the entries that lead to `dir`. Any of them may be new, and from a save that did not flush.
+pub fn sync_ancestors(dir: &Path) -> io::Result<()> {
+    let dir = fs::canonicalize(dir)?;
+    let device = fs::metadata(&dir)?.dev();
+    for ancestor in dir.ancestors().skip(1) {
+        match File::open(ancestor) {
+            Ok(opened) if opened.metadata()?.dev() == device => flavour::sync_dir(&opened)?,
+            // The store made nothing on another device, or that it cannot read.
+            Ok(_) => break,
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// A step on the way to `dir`, as written or as resolved, where another user could swap what follows.
+pub fn replaceable_ancestor(dir: &Path) -> io::Result<Option<PathBuf>> {
+    let resolved = fs::canonicalize(dir)?;
+    for step in dir.ancestors().chain(resolved.ancestors()) {
+        let status = fs::symlink_metadata(step)?;
+        let open_to_others = status.is_dir() && status.mode() & OTHERS_WRITE != 0 && status.mode() & STICKY == 0;
+        if open_to_others || ![0, our_uid()].contains(&status.uid()) {
+            return Ok(Some(step.into()));
+        }
+    }
+    Ok(None)
+}

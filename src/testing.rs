@@ -1,0 +1,41 @@
+//! Helpers shared by the unit tests.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::store::Request;
+use crate::store::root::Root;
+
+/// Repeatable by default. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` turn the tests into a fuzzer.
+pub fn seeded() -> ProptestConfig {
+    let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(0x5b111);
+    }
+    config
+}
+
+/// Runs of every UTF-8 width, with paired and lone surrogates, long enough to reach the SIMD loops.
+pub fn code_units() -> impl Strategy<Value = Vec<u16>> {
+    let atom = prop_oneof![
+        4 => (0..0x80u16).prop_map(|unit| vec![unit]),
+        2 => (0x80..0x800u16).prop_map(|unit| vec![unit]),
+        2 => (0x800..0xD800u16).prop_map(|unit| vec![unit]),
+        2 => (0xD800..0xDC00u16, 0xDC00..0xE000u16).prop_map(|(high, low)| vec![high, low]),
+        1 => (0xD800..=0xFFFFu16).prop_map(|unit| vec![unit]),
+        1 => Just(vec![u16::from(b'\n')]),
+    ];
+    let run = (atom, prop_oneof![1..3usize, 1..70usize]).prop_map(|(atom, times)| atom.repeat(times));
+    prop::collection::vec(run, 0..12).prop_map(|runs| runs.concat())
+}
+
+pub fn request(root: &Path, session_id: &str) -> Request {
+    Request {
+        root: Root::Configured(root.into()),
+        session_id: session_id.into(),
+        suggested_name: "tool.txt".encode_utf16().collect(),
+        fsync: false,
+    }
+}
