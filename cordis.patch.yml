@@ -5,3 +5,4 @@
       name: dsh-spill-native
       config:
         root: !!js dshHomePath('spill')
+        cleanupPeriodDays: 30

@@ -9,14 +9,28 @@
  */
 export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-wasip1'
 
+/** Can be read while a `prune` runs. */
+export declare class PruneProgress {
+  constructor()
+  /** Spills looked at so far. With `maxBytes`, each is looked at twice. */
+  get examined(): number
+}
+
+/** A bound on the bytes under one root, shared by the writers that save there. */
+export declare class SpillQuota {
+  constructor(maxTotalBytes: number)
+}
+
 /** One save. Nothing appears on disk under a final name until `finish`. */
 export declare class SpillWriter {
-  constructor(options: WriterOptions)
+  constructor(options: WriterOptions, quota?: SpillQuota | undefined | null)
   /**
    * Returns whether it is time to `flush`. A string must not end inside a surrogate pair, and
    * `latin1` vouches that none of its code units is above 0xFF.
    */
   append(chunk: string | Uint8Array, latin1: boolean): boolean
+  /** Promises the exact size of the whole text, so that a quota can reserve it in one go. */
+  expect(bytes: number): void
   /**
    * Writes the whole blocks appended so far. `following` promises at least so many more bytes.
    * Resolves to false once the save has failed, and `finish` then says why.
@@ -24,6 +38,17 @@ export declare class SpillWriter {
   flush(following: number): Promise<boolean>
   /** Writes the rest and gives the file its name. */
   finish(): Promise<SavedFile | Failure>
+}
+
+/** Gathers what a preview of whole lines needs to know of a text. */
+export declare class TextSurvey {
+  constructor(maxRoom: number)
+  /** As `TextWindow.push`. */
+  push(chunk: string, latin1: boolean, following: number): void
+  /** UTF-8 bytes pushed so far. */
+  get total(): number
+  /** A preview of at most `room` bytes, and how many bytes of the text it leaves out. */
+  preview(room: number): [string, number]
 }
 
 /** The first and last bytes of a stream. */
@@ -38,8 +63,36 @@ export declare class TextWindow {
   finish(): [string, number]
 }
 
+/** This process's default root, if one has been needed. */
+export declare function activeDefaultRoot(): string | null
+
+export interface CleanupRoot {
+  /** An absolute path. */
+  path: string
+  /** An earlier default root: never followed if it is a link, and removed once it is empty. */
+  pruneWhenEmpty: boolean
+}
+
+export interface CleanupScope {
+  roots: Array<CleanupRoot>
+  /** A directory to stay out of, by whatever path it is reached. */
+  spared?: string
+  /** The name of the only session directory to enter. */
+  sessionDir?: string
+}
+
+export declare const DEFAULT_ROOT_PREFIX: string
+
 /** This process's default root, created under `tempDir` if need be. */
 export declare function defaultRoot(tempDir: string): string | Failure
+
+/** The default roots in `tempDir` that are safe to sweep. */
+export declare function discoverDefaultRoots(tempDir: string): Promise<Discovery>
+
+export interface Discovery {
+  roots: Array<string>
+  warnings: Array<string>
+}
 
 /** Makes any string into one harmless path segment. */
 export declare function encodeSegment(raw: string): string
@@ -54,13 +107,70 @@ export interface Failure {
   refused: boolean
 }
 
+/** Such as `1.5 MB`. */
+export declare function formatSize(bytes: number): string
+
+/** Whether `name` has the form that `sessionDirName` gives. */
+export declare function isSessionDirName(name: string): boolean
+
+export declare function list(scope: CleanupScope): Promise<Listing>
+
+export interface ListedFile {
+  path: string
+  bytes: number
+  modifiedMs: number
+}
+
+export interface ListedSession {
+  path: string
+  fileCount: number
+  bytes: number
+  /** Of the newest file. */
+  modifiedMs?: number
+  /** Filled only when the scope is one session. */
+  files: Array<ListedFile>
+}
+
+export interface Listing {
+  sessions: Array<ListedSession>
+  warnings: Array<string>
+}
+
+/** Milliseconds in a duration such as `7d` or `7 days`, or null if it is not one. */
+export declare function parseDuration(text: string): number | null
+
+/** Bytes in a size such as `2GB` or `2 GiB`, or null if it is not one. */
+export declare function parseSize(text: string): number | null
+
+export declare function prune(scope: CleanupScope, rules: PruneRules, progress?: PruneProgress | undefined | null): Promise<PruneReport>
+
+export interface PruneReport {
+  removedFiles: number
+  freedBytes: number
+  keptFiles: number
+  keptBytes: number
+  warnings: Array<string>
+}
+
+export interface PruneRules {
+  /** Removes what was last modified strictly before this. */
+  cutoffMs: number
+  /** Also removes the oldest of the rest, until the scope holds no more than this. */
+  maxBytes?: number
+  dryRun: boolean
+}
+
 export interface SavedFile {
   path: string
   bytes: number
+  readingCopy?: string
 }
 
 /** `session-` and the first 12 hex digits of the id's SHA-256. */
 export declare function sessionDirName(sessionId: string): string
+
+/** `latin1` vouches that no code unit is above 0xFF. */
+export declare function utf8Length(chunk: string, latin1: boolean): number
 
 export interface WriterOptions {
   /** An absolute path: the root, or with `defaultRoot` the temp directory to keep it in. */
@@ -69,4 +179,5 @@ export interface WriterOptions {
   sessionId: string
   suggestedName: string
   fsync: boolean
+  readingCopy: boolean
 }

@@ -781,10 +781,23 @@ if (
   }
 }
 
-const { SpillWriter, TextWindow, defaultRoot, encodeSegment, sessionDirName } = nativeBinding
+const { PruneProgress, SpillQuota, SpillWriter, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, formatSize, isSessionDirName, list, parseDuration, parseSize, prune, sessionDirName, utf8Length } = nativeBinding
+export { PruneProgress }
+export { SpillQuota }
 export { SpillWriter }
+export { TextSurvey }
 export { TextWindow }
+export { activeDefaultRoot }
+export { DEFAULT_ROOT_PREFIX }
 export { defaultRoot }
+export { discoverDefaultRoots }
 export { encodeSegment }
+export { formatSize }
+export { isSessionDirName }
+export { list }
+export { parseDuration }
+export { parseSize }
+export { prune }
 export { sessionDirName }
+export { utf8Length }
 export const __napiBindingTarget = __napiLoadedBindingTarget

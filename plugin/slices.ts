@@ -1,5 +1,7 @@
 /** A large string crosses to Rust in slices, which bounds both the stall and the memory. */
 
+import * as native from '#native'
+
 /** Small enough that a slice and its UTF-8 stay in the core's own cache. */
 export const SLICE_UNITS = 32 * 1024
 
@@ -33,7 +35,7 @@ export function readSlice(text: string, start: number, read: SliceReader): numbe
 }
 
 export function readSlicesSync(text: string, read: SliceReader): void {
-  for (let at = 0; at < text.length; ) at = readSlice(text, at, read)
+  for (let at = 0; at < text.length;) at = readSlice(text, at, read)
 }
 
 /** Lets the event loop turn as it goes. */
@@ -43,4 +45,11 @@ export async function readSlices(text: string, read: SliceReader): Promise<void>
     await new Promise(setImmediate)
     yieldAt = at + UNITS_PER_TURN
   }
+}
+
+/** As `Buffer.byteLength`, without holding up the event loop. */
+export async function utf8Length(text: string): Promise<number> {
+  let bytes = 0
+  await readSlices(text, (slice, latin1) => (bytes += native.utf8Length(slice, latin1)))
+  return bytes
 }

@@ -30,8 +30,12 @@ runBin('@napi-rs/cli', 'napi', ['build', '--platform', '--release', '--esm', ...
 
 const loader = join(PROJECT, 'index.js')
 const generated = readFileSync(loader, 'utf8')
-if (!GENERATED_MESSAGE.test(generated)) fail('the loader that napi generates has changed; update scripts/build.js')
-writeFileSync(loader, generated.replace(GENERATED_MESSAGE, () => OUR_MESSAGE))
+if (!GENERATED_MESSAGE.test(generated))
+  fail('the loader that napi generates has changed; update scripts/build.js')
+writeFileSync(
+  loader,
+  generated.replace(GENERATED_MESSAGE, () => OUR_MESSAGE),
+)
 
 rmSync(dist, { recursive: true, force: true })
 runBin('typescript', 'tsc', [])

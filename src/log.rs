@@ -5,7 +5,8 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 /// Starts printing if `DSH_SPILL_LOG` names a level.
 pub fn init() {
-    let Some(level) = std::env::var("DSH_SPILL_LOG").ok().and_then(|name| name.parse::<LevelFilter>().ok()) else {
+    let Some(level) = std::env::var("DSH_SPILL_LOG").ok().and_then(|name| name.parse::<LevelFilter>().ok())
+    else {
         return;
     };
     // Fails only if another thread's import got here first.

@@ -37,5 +37,7 @@ pub fn request(root: &Path, session_id: &str) -> Request {
         session_id: session_id.into(),
         suggested_name: "tool.txt".encode_utf16().collect(),
         fsync: false,
+        reading_copy: true,
+        quota: None,
     }
 }

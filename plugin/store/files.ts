@@ -1,9 +1,9 @@
 /** The store's mechanics as plain functions. */
 
-import { tmpdir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import * as native from '#native'
 import { assertObject, assertPath, assertString, assertText, unwrap } from '../errors.ts'
+import { tempDir } from '../paths.ts'
 import { writeSpill } from './write.ts'
 
 export interface SaveTextOptions {
@@ -19,10 +19,6 @@ export interface SavedText {
   path: string
   /** The size of the file. */
   bytes: number
-}
-
-export function tempDir(): string {
-  return resolve(tmpdir())
 }
 
 /** This process's own 0700 directory under the temp directory. Asking for it creates it. */
@@ -58,6 +54,7 @@ export async function saveTextFile(options: SaveTextOptions): Promise<SavedText>
     sessionId,
     suggestedName,
     fsync: false,
+    readingCopy: false,
   })
   // As with stock, a relative root gives a relative path.
   return { path: root.startsWith(absolute) ? path : join(sessionDir(root, sessionId), basename(path)), bytes }

@@ -1,16 +1,25 @@
 /** Feeds one text to the native writer, encoding each block while the last is being written. */
 
-import { SpillWriter, type SavedFile, type WriterOptions } from '#native'
+import { SpillWriter, type SavedFile, type SpillQuota, type WriterOptions } from '#native'
 import { unwrap } from '../errors.ts'
-import { readSlice, SLICE_UNITS } from '../slices.ts'
+import { readSlice, SLICE_UNITS, utf8Length } from '../slices.ts'
 import { inLane } from './lanes.ts'
 
 const MAX_BLOCKS_IN_FLIGHT = 4
 
-export function writeSpill(content: string | Uint8Array, options: WriterOptions): Promise<SavedFile> {
+export function writeSpill(
+  content: string | Uint8Array,
+  options: WriterOptions,
+  quota?: SpillQuota,
+): Promise<SavedFile> {
   // The caller may reuse its buffer before the save is admitted.
   const text = typeof content === 'string' ? content : new Uint8Array(content)
-  return inLane(text.length, () => stream(text, new SpillWriter(options)))
+  return inLane(text.length, async () => {
+    const writer = new SpillWriter(options, quota)
+    // Nothing is removed to make room for a save that then turns out not to fit.
+    if (quota && typeof text === 'string') writer.expect(await utf8Length(text))
+    return stream(text, writer)
+  })
 }
 
 async function stream(text: string | Uint8Array, writer: SpillWriter): Promise<SavedFile> {
@@ -18,7 +27,7 @@ async function stream(text: string | Uint8Array, writer: SpillWriter): Promise<S
   const append = (slice: string | Uint8Array, latin1: boolean, following: number): void => {
     if (writer.append(slice, latin1) && following > 0) inFlight.push(writer.flush(following))
   }
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     if (typeof text === 'string') at = readSlice(text, at, append)
     else append(text.subarray(at, (at += SLICE_UNITS)), false, text.length - at)
     if (inFlight.length === MAX_BLOCKS_IN_FLIGHT && !(await inFlight.shift())) break

@@ -30,7 +30,8 @@ pub fn with_text<R>(chunk: Unknown, latin1: bool, read: impl FnOnce(Text) -> R) 
     }
 }
 
-type GetString<Raw> = unsafe fn(sys::napi_env, sys::napi_value, *mut Raw, usize, *mut usize) -> sys::napi_status;
+type GetString<Raw> =
+    unsafe fn(sys::napi_env, sys::napi_value, *mut Raw, usize, *mut usize) -> sys::napi_status;
 
 fn copy_out<Unit: Copy + Default, Raw, R>(
     string: Unknown,

@@ -4,8 +4,10 @@ mod chunk;
 mod failure;
 mod promise;
 
+pub mod cleanup;
 pub mod names;
 pub mod retain;
+pub mod units;
 pub mod writer;
 
 #[napi_derive::module_init]

@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::failure::{Failure, as_data, path_string};
 use crate::store::layout;
-use crate::store::root::Root;
+use crate::store::root::{self, Root};
 
 /// Makes any string into one harmless path segment.
 #[napi(catch_unwind)]
@@ -24,3 +24,18 @@ pub fn session_dir_name(session_id: String) -> String {
 pub fn default_root(temp_dir: String) -> Either<String, Failure> {
     as_data(Root::Default { temp_dir: temp_dir.into() }.ensure().map(|path| path_string(&path)))
 }
+
+/// This process's default root, if one has been needed.
+#[napi(catch_unwind)]
+pub fn active_default_root() -> Option<String> {
+    root::active_default().as_deref().map(path_string)
+}
+
+/// Whether `name` has the form that `sessionDirName` gives.
+#[napi(catch_unwind)]
+pub fn is_session_dir_name(name: String) -> bool {
+    layout::is_session_dir_name(&name)
+}
+
+#[napi]
+pub const DEFAULT_ROOT_PREFIX: &str = layout::DEFAULT_ROOT_PREFIX;

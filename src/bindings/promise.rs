@@ -20,6 +20,16 @@ impl<T: ToNapiValue + Send + 'static> Settler<T> {
     }
 }
 
+/// A promise of what `job` returns on a pool thread.
+pub fn in_background<T: ToNapiValue + Send + 'static>(
+    env: &Env,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<Object<'_>> {
+    let (settler, promise) = Settler::new(env)?;
+    crate::pool::spawn(move || settler.resolve(job()));
+    Ok(promise)
+}
+
 impl<T: ToNapiValue> Drop for Settler<T> {
     fn drop(&mut self) {
         if let Some(deferred) = self.0.take() {

@@ -1,5 +1,7 @@
 //! Streams one text to the store: encoded here on the JS thread, written on the pool.
 
+use std::sync::Arc;
+
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use tracing::Span;
@@ -8,8 +10,9 @@ use super::chunk::with_text;
 use super::failure::{Failure, as_data, path_string};
 use super::promise::Settler;
 use crate::pool::Strand;
+use crate::store::cleanup::Quota;
 use crate::store::root::Root;
-use crate::store::{self, Request, Save};
+use crate::store::{self, Request, Save, Saved};
 use crate::text::Blocks;
 
 #[napi(object, object_to_js = false)]
@@ -21,18 +24,41 @@ pub struct WriterOptions {
     #[napi(ts_type = "string")]
     pub suggested_name: Utf16String,
     pub fsync: bool,
+    pub reading_copy: bool,
 }
 
 #[napi(object, object_from_js = false)]
 pub struct SavedFile {
     pub path: String,
     pub bytes: f64,
+    pub reading_copy: Option<String>,
+}
+
+impl From<Saved> for SavedFile {
+    fn from(saved: Saved) -> Self {
+        let reading_copy = saved.reading_copy.as_deref().map(path_string);
+        Self { path: path_string(&saved.path), bytes: saved.bytes as f64, reading_copy }
+    }
+}
+
+/// A bound on the bytes under one root, shared by the writers that save there.
+#[napi]
+pub struct SpillQuota(Arc<Quota>);
+
+#[napi]
+impl SpillQuota {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(max_total_bytes: f64) -> Self {
+        Self(Arc::new(Quota::new(max_total_bytes as u64)))
+    }
 }
 
 /// One save. Nothing appears on disk under a final name until `finish`.
 #[napi]
 pub struct SpillWriter {
     blocks: Blocks,
+    /// What is left to flush of the size given to `expect`.
+    expected: u64,
     stage: Strand<Stage>,
     span: Span,
 }
@@ -40,23 +66,35 @@ pub struct SpillWriter {
 #[napi]
 impl SpillWriter {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: WriterOptions) -> Self {
+    pub fn new(options: WriterOptions, quota: Option<&SpillQuota>) -> Self {
         let path = options.path.into();
         let request = Request {
             root: if options.default_root { Root::Default { temp_dir: path } } else { Root::at(path) },
             session_id: options.session_id,
             suggested_name: options.suggested_name.to_vec(),
             fsync: options.fsync,
+            reading_copy: options.reading_copy,
+            quota: quota.map(|quota| Arc::clone(&quota.0)),
         };
         let span = tracing::debug_span!("save", root = ?request.root);
-        Self { blocks: Blocks::default(), stage: Strand::new(Stage::Requested(request)), span }
+        Self { blocks: Blocks::default(), expected: 0, stage: Strand::new(Stage::Requested(request)), span }
     }
 
     /// Returns whether it is time to `flush`. A string must not end inside a surrogate pair, and
     /// `latin1` vouches that none of its code units is above 0xFF.
     #[napi(catch_unwind)]
-    pub fn append(&mut self, #[napi(ts_arg_type = "string | Uint8Array")] chunk: Unknown, latin1: bool) -> Result<bool> {
+    pub fn append(
+        &mut self,
+        #[napi(ts_arg_type = "string | Uint8Array")] chunk: Unknown,
+        latin1: bool,
+    ) -> Result<bool> {
         with_text(chunk, latin1, |text| self.blocks.push(text))
+    }
+
+    /// Promises the exact size of the whole text, so that a quota can reserve it in one go.
+    #[napi(catch_unwind)]
+    pub fn expect(&mut self, bytes: f64) {
+        self.expected = bytes as u64;
     }
 
     /// Writes the whole blocks appended so far. `following` promises at least so many more bytes.
@@ -64,10 +102,12 @@ impl SpillWriter {
     #[napi(catch_unwind, ts_return_type = "Promise<boolean>")]
     pub fn flush<'env>(&mut self, env: &'env Env, following: f64) -> Result<Object<'env>> {
         let block = self.blocks.take_whole();
+        self.expected = self.expected.saturating_sub(block.len() as u64);
+        let following = self.expected.max(following as u64);
         let (settler, promise) = Settler::new(env)?;
         let span = self.span.clone();
         self.stage.run(move |stage| {
-            let written = span.in_scope(|| std::mem::take(stage).write(&block, following as u64));
+            let written = span.in_scope(|| std::mem::take(stage).write(&block, following));
             drop(block);
             *stage = written.map_or_else(Stage::Failed, |save| Stage::Writing(Box::new(save)));
             settler.resolve(matches!(stage, Stage::Writing(_)));
@@ -89,8 +129,7 @@ impl SpillWriter {
                 Err(error) => tracing::warn!(%error, "not saved"),
             }
             drop((block, span));
-            let saved = outcome.map(|saved| SavedFile { path: path_string(&saved.path), bytes: saved.bytes as f64 });
-            settler.resolve(as_data(saved));
+            settler.resolve(as_data(outcome.map(SavedFile::from)));
         });
         Ok(promise)
     }
@@ -109,10 +148,12 @@ enum Stage {
 impl Stage {
     fn write(self, block: &[u8], following: u64) -> store::Result<Save> {
         let mut save = match self {
-            Self::Requested(request) => Save::begin(request)?,
+            Self::Requested(request) => Save::begin(request, following.saturating_add(block.len() as u64))?,
             Self::Writing(save) => *save,
             Self::Failed(error) => return Err(error),
-            Self::Ended => return Err(store::Error::refused("EBADF", "write", "".as_ref(), "the save has ended")),
+            Self::Ended => {
+                return Err(store::Error::refused("EBADF", "write", "".as_ref(), "the save has ended"));
+            }
         };
         save.write(block, following)?;
         Ok(save)

@@ -59,7 +59,10 @@ impl Window {
     pub fn finish(&self) -> Retained {
         let (head, tail) = self.ends();
         if (head.len() + tail.len()) as u64 == self.total() {
-            return Retained { text: String::from_utf8_lossy(&[head, tail].concat()).into_owned(), omitted_bytes: 0 };
+            return Retained {
+                text: String::from_utf8_lossy(&[head, tail].concat()).into_owned(),
+                omitted_bytes: 0,
+            };
         }
         let head = without_incomplete_end(&head);
         let tail = &tail[tail.iter().take_while(|&&byte| is_continuation(byte)).count()..];

@@ -4,12 +4,9 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use super::error::{During, Error, Result};
+use super::error::{During, Result, retry_while_missing};
 use super::os::{self, Dir};
 use super::root::Root;
-
-/// How often a save starts over because a cleaner removed its directory.
-const MAX_ATTEMPTS: usize = 64;
 
 /// A session directory by name, which outlasts any one directory that has the name.
 #[derive(Clone)]
@@ -43,6 +40,11 @@ impl Draft {
         Self::create_as(destination, partial_name, State::Unnamed)
     }
 
+    /// Another draft, bound for the same directory.
+    pub fn sibling(&self, partial_name: String) -> Result<Self> {
+        Self::create(&self.destination, partial_name)
+    }
+
     fn create_as(destination: &Destination, partial_name: String, preferred: State) -> Result<Self> {
         let (dir, file, state) = retry_while_missing(|| {
             let dir = destination.root.open_session(&destination.session_dir)?;
@@ -71,7 +73,9 @@ impl Draft {
         let unnamed = self.state == State::Unnamed;
         match self.publish_here(name) {
             // Its directory is gone, or the filesystem has unnamed files but cannot link them.
-            Err(error) if error.is_missing() || (unnamed && error.syscall == "link" && error.code != "EEXIST") => {
+            Err(error)
+                if error.is_missing() || (unnamed && error.syscall == "link" && error.code != "EEXIST") =>
+            {
                 tracing::debug!(%error, "moving to a fresh file");
                 retry_while_missing(|| self.move_to_fresh_file().and_then(|()| self.publish_here(name)))
             }
@@ -133,16 +137,6 @@ impl Drop for Draft {
     fn drop(&mut self) {
         self.discard();
     }
-}
-
-fn retry_while_missing<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    for _ in 1..MAX_ATTEMPTS {
-        let outcome = attempt();
-        if !outcome.as_ref().is_err_and(Error::is_missing) {
-            return outcome;
-        }
-    }
-    attempt()
 }
 
 #[cfg(test)]

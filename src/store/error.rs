@@ -25,7 +25,12 @@ pub enum Cause {
 }
 
 impl Error {
-    pub fn refused(code: &'static str, syscall: &'static str, path: &Path, reason: impl Into<String>) -> Self {
+    pub fn refused(
+        code: &'static str,
+        syscall: &'static str,
+        path: &Path,
+        reason: impl Into<String>,
+    ) -> Self {
         Self { code, syscall, path: path.into(), cause: Cause::Refused(reason.into()) }
     }
 
@@ -64,3 +69,16 @@ impl<T> During<T> for io::Result<T> {
         })
     }
 }
+
+/// Starts over, within reason, each time that a cleaner removes what `attempt` was using.
+pub fn retry_while_missing<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    const MAX_ATTEMPTS: usize = 64;
+    for _ in 1..MAX_ATTEMPTS {
+        let outcome = attempt();
+        if !outcome.as_ref().is_err_and(Error::is_missing) {
+            return outcome;
+        }
+    }
+    attempt()
+}
+

@@ -39,7 +39,8 @@ impl Id {
     }
 
     fn parse(digits: &str) -> Option<Self> {
-        let is_id = digits.len() == ID_DIGITS && digits.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
+        let is_id =
+            digits.len() == ID_DIGITS && digits.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
         u64::from_str_radix(digits, 16).ok().filter(|_| is_id).map(Self)
     }
 
@@ -79,11 +80,15 @@ pub enum Role {
 impl Role {
     pub fn of(name: &str) -> Self {
         let visible = name.strip_prefix('.');
-        let Some((digits, rest)) = visible.unwrap_or(name).split_at_checked(ID_DIGITS) else { return Self::Other };
+        let Some((digits, rest)) = visible.unwrap_or(name).split_at_checked(ID_DIGITS) else {
+            return Self::Other;
+        };
         match (Id::parse(digits), visible) {
             (Some(id), None) if rest.starts_with('-') => Self::Spill(id),
             (Some(id), None) if rest == READING_COPY_SUFFIX => Self::ReadingCopy(id),
-            (Some(id), Some(_)) if name == id.partial_name() || name == id.partial_copy_name() => Self::Partial(id),
+            (Some(id), Some(_)) if name == id.partial_name() || name == id.partial_copy_name() => {
+                Self::Partial(id)
+            }
             _ => Self::Other,
         }
     }
@@ -97,7 +102,8 @@ impl Role {
 }
 
 pub fn session_dir_name(session_id: &str) -> String {
-    let first_48_bits = Sha256::digest(session_id)[..6].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    let first_48_bits =
+        Sha256::digest(session_id)[..6].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
     format!("{SESSION_PREFIX}{}", Id(first_48_bits))
 }
 
@@ -106,7 +112,10 @@ pub fn is_session_dir_name(name: &str) -> bool {
 }
 
 pub fn random_default_root_name() -> String {
-    format!("{DEFAULT_ROOT_PREFIX}{}", Alphanumeric.sample_string(&mut rand::rng(), DEFAULT_ROOT_RANDOM_CHARS))
+    format!(
+        "{DEFAULT_ROOT_PREFIX}{}",
+        Alphanumeric.sample_string(&mut rand::rng(), DEFAULT_ROOT_RANDOM_CHARS)
+    )
 }
 
 pub fn is_default_root_name(name: &str) -> bool {
@@ -128,7 +137,10 @@ pub fn encode_segment(raw: &[u16]) -> String {
 }
 
 fn plain(unit: u16) -> Option<char> {
-    u8::try_from(unit).ok().filter(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte)).map(char::from)
+    u8::try_from(unit)
+        .ok()
+        .filter(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte))
+        .map(char::from)
 }
 
 fn encode_units(units: &[u16]) -> String {
@@ -167,7 +179,10 @@ fn shortened(raw: &[u16], max_bytes: usize) -> String {
         return encode_segment(raw);
     }
     let ending = &raw[raw.len() - units_within(raw.iter().rev(), MAX_EXTENSION_BYTES)..];
-    let extension = ending.iter().rposition(|&unit| unit == DOT).map_or(String::new(), |dot| encode_units(&ending[dot..]));
+    let extension = ending
+        .iter()
+        .rposition(|&unit| unit == DOT)
+        .map_or(String::new(), |dot| encode_units(&ending[dot..]));
     let mut kept = units_within(raw, max_bytes - extension.len());
     if is_high_surrogate(raw[kept - 1]) && is_low_surrogate(raw[kept]) {
         kept -= 1;

@@ -1,10 +1,12 @@
 //! Spill files: how they are named, written and removed.
 
+pub mod cleanup;
 mod draft;
 mod error;
 pub mod layout;
 mod os;
 mod private_dir;
+mod reading_copy;
 pub mod root;
 mod save;
 

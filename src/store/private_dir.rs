@@ -15,7 +15,9 @@ pub fn open(parent: &Dir, name: &OsStr) -> Result<Dir> {
             Kind::Link => Err(Error::refused("ELOOP", "open", &path, "the directory is a symbolic link")),
             Kind::File | Kind::Other => Err(Error::refused("ENOTDIR", "open", &path, "not a directory")),
             Kind::Dir if error.kind() != ErrorKind::PermissionDenied => Err(error).during("open", &path),
-            Kind::Dir if parent.unlock_dir(name).during("chmod", &path)? => parent.open_dir(name).during("open", &path),
+            Kind::Dir if parent.unlock_dir(name).during("chmod", &path)? => {
+                parent.open_dir(name).during("open", &path)
+            }
             Kind::Dir => Err(foreign(&path)),
         }
     })?;
@@ -47,7 +49,8 @@ pub fn open_or_create(parent: &Dir, name: &OsStr) -> Result<Dir> {
 /// Opens `path` as the user has set it up, links and modes included. Missing parts are created private.
 pub fn open_or_create_all(path: &Path) -> Result<Dir> {
     let opened = Dir::open(path).during("open", path);
-    let (true, Some(parent), Some(name)) = (opened.as_ref().is_err_and(Error::is_missing), path.parent(), path.file_name())
+    let (true, Some(parent), Some(name)) =
+        (opened.as_ref().is_err_and(Error::is_missing), path.parent(), path.file_name())
     else {
         return opened;
     };

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::error::{Error, Result};
+use super::error::{Error, Result, retry_while_missing};
 use super::os::Dir;
 use super::{layout, private_dir};
 use crate::pool::lock;
@@ -37,7 +37,7 @@ impl Root {
     /// Creates the root if it is missing.
     pub fn ensure(&self) -> Result<PathBuf> {
         let _creating = lock(&CREATING);
-        Ok(self.open_or_create()?.path().into())
+        Ok(retry_while_missing(|| self.open_or_create())?.path().into())
     }
 
     /// Opens a session directory, creating it and the root if they are missing.
@@ -64,7 +64,9 @@ impl Root {
             Self::Configured(path) => private_dir::open_or_create_all(path),
             Self::Default { temp_dir } => {
                 let active = active_default();
-                let Some((parent, name)) = active.as_deref().and_then(|path| path.parent().zip(path.file_name())) else {
+                let Some((parent, name)) =
+                    active.as_deref().and_then(|path| path.parent().zip(path.file_name()))
+                else {
                     return create_default(temp_dir);
                 };
                 match private_dir::open_or_create(&private_dir::open_or_create_all(parent)?, name) {

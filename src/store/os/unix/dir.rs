@@ -91,7 +91,9 @@ impl Dir {
     /// Fails if `to` is taken.
     pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         let dir = &self.handle;
-        let unsupported = |errno| [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::PERM].contains(&errno);
+        let unsupported = |errno| {
+            [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::PERM].contains(&errno)
+        };
         match sys::renameat_with(dir, from, dir, to, RenameFlags::NOREPLACE) {
             Err(errno) if unsupported(errno) => {}
             outcome => return Ok(outcome?),

@@ -66,7 +66,8 @@ pub fn replaceable_ancestor(dir: &Path) -> io::Result<Option<PathBuf>> {
     let resolved = fs::canonicalize(dir)?;
     for step in dir.ancestors().chain(resolved.ancestors()) {
         let status = fs::symlink_metadata(step)?;
-        let open_to_others = status.is_dir() && status.mode() & OTHERS_WRITE != 0 && status.mode() & STICKY == 0;
+        let open_to_others =
+            status.is_dir() && status.mode() & OTHERS_WRITE != 0 && status.mode() & STICKY == 0;
         if open_to_others || ![0, our_uid()].contains(&status.uid()) {
             return Ok(Some(step.into()));
         }

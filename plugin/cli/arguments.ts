@@ -1,0 +1,80 @@
+import { parseArgs } from 'node:util'
+import { messageOf } from './output.ts'
+
+export const HELP = `Usage: dsh-spill-native <command> [options]
+
+Commands:
+  list      Show each session with its file count, size and age
+  prune     Remove spills; needs --older-than, --max-size or --session
+  doctor    Check the binary, the roots and each harness profile
+
+Options:
+  --root DIR          Where to look; can be repeated
+                      (default: spill in the harness home, and the default temp roots)
+  --session ID        list, prune: only this session, by its id or its session-... name
+  --older-than AGE    prune: what is older than this, such as 7d or "12 hours"
+  --max-size SIZE     prune: the oldest, until no more is left than this, such as 2GB or "2 GiB"
+  --dry-run           prune: say what would be freed, and remove nothing
+  --json              Print JSON
+  -h, --help          Print this help
+  -V, --version       Print the version
+
+Exit codes: 0 done, 1 something failed or needs mending, 2 wrong usage`
+
+const OPTIONS = {
+  root: { type: 'string', multiple: true },
+  session: { type: 'string' },
+  'older-than': { type: 'string' },
+  'max-size': { type: 'string' },
+  'dry-run': { type: 'boolean' },
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean', short: 'V' },
+} as const
+
+const ACCEPTED: Record<Command, (keyof Options)[]> = {
+  list: ['root', 'json', 'session'],
+  prune: ['root', 'json', 'session', 'older-than', 'max-size', 'dry-run'],
+  doctor: ['root', 'json'],
+}
+
+type Command = 'list' | 'prune' | 'doctor'
+export type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values']
+
+export class UsageError extends Error {}
+
+export function parseCommandLine(args: string[]): {
+  command: Command | 'help' | 'version'
+  options: Options
+} {
+  const { values: options, positionals, tokens } = parse(args)
+  const [command, extra] = positionals
+  if (options.help || command === 'help') return { command: 'help', options }
+  if (options.version) return { command: 'version', options }
+  if (command === undefined) throw new UsageError('give a command: list, prune or doctor')
+  if (!isCommand(command)) throw new UsageError(`unknown command "${command}"`)
+  if (extra !== undefined) throw new UsageError(`unexpected "${extra}"; quote a value that has a space in it`)
+
+  const seen = new Set<string>()
+  for (const { name, value } of tokens.filter((token) => token.kind === 'option')) {
+    if (!ACCEPTED[command].includes(name)) throw new UsageError(`${command} does not take --${name}`)
+    // An unset shell variable must not widen what gets removed, nor a second value replace the first.
+    if (value === '') throw new UsageError(`--${name} is empty`)
+    if (value !== undefined && name !== 'root' && seen.has(name))
+      throw new UsageError(`--${name} is given twice`)
+    seen.add(name)
+  }
+  return { command, options }
+}
+
+function parse(args: string[]) {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true })
+  } catch (error) {
+    throw new UsageError(messageOf(error).replaceAll('\n', ' '))
+  }
+}
+
+function isCommand(word: string): word is Command {
+  return Object.hasOwn(ACCEPTED, word)
+}

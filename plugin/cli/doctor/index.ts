@@ -1,0 +1,30 @@
+import type { Options } from '../arguments.ts'
+import { messageOf, type Report } from '../output.ts'
+import type { Finding } from './finding.ts'
+import { checkProfiles } from './profiles.ts'
+
+export async function run(options: Options): Promise<Report> {
+  const binary = await checkBinary()
+  const profiles = checkProfiles()
+  const roots =
+    binary.status === 'ok' ? await (await import('./roots.ts')).checkRoots(options.root, profiles.roots) : []
+
+  const findings = [binary, ...roots, ...profiles.findings]
+  const ok = findings.every((finding) => finding.status !== 'fail')
+  const lines = findings.flatMap(({ status, subject, message, remedy }) => [
+    `${status.padEnd(4)}  ${subject}: ${message}`,
+    ...(remedy ? [`      To mend: ${remedy}`] : []),
+  ])
+  return { data: { ok, findings }, lines, warnings: [], ok }
+}
+
+async function checkBinary(): Promise<Finding> {
+  try {
+    await import('#native')
+    const message = `loads on ${process.platform}-${process.arch}, Node ${process.versions.node}`
+    return { status: 'ok', subject: 'binary', message }
+  } catch (error) {
+    const remedy = 'reinstall it as said, then run doctor again to check the roots'
+    return { status: 'fail', subject: 'binary', message: messageOf(error), remedy }
+  }
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+/** Commands are imported on demand, so that `--help` and `doctor` work where the binary does not load. */
+
+import { createRequire } from 'node:module'
+import { isErrno } from '../errors.ts'
+import { HELP, parseCommandLine, UsageError } from './arguments.ts'
+import { messageOf, print, printError, printJson, type Report } from './output.ts'
+
+async function main(argv: string[]): Promise<number> {
+  const { command, options } = parseCommandLine(argv)
+  if (command === 'help') print(HELP.split('\n'))
+  else if (command === 'version') print([createRequire(import.meta.url)('../../package.json').version])
+  else {
+    const load = {
+      list: () => import('./list.ts'),
+      prune: () => import('./prune.ts'),
+      doctor: () => import('./doctor/index.ts'),
+    }
+    const report: Report = await (await load[command]()).run(options)
+    if (options.json) printJson(report.data)
+    else print(report.lines)
+    for (const warning of report.warnings) printError(`warning: ${warning}`)
+    return report.ok ? 0 : 1
+  }
+  return 0
+}
+
+// A reader such as `head` may stop early.
+process.stdout.on('error', (error) => {
+  if (!isErrno(error, 'EPIPE')) throw error
+})
+
+process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
+  const misused = error instanceof UsageError
+  printError(messageOf(error))
+  if (misused) printError('see dsh-spill-native --help')
+  return misused ? 2 : 1
+})

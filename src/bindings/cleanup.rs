@@ -1,0 +1,167 @@
+//! Discovery, listing and pruning. Each runs on the pool and reports trouble as warnings.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::failure::path_string;
+use super::promise::in_background;
+use crate::store::cleanup::{self, Rules, Scope, ScopedRoot, SessionListing, Warnings};
+
+#[napi(object, object_to_js = false)]
+pub struct CleanupRoot {
+    /// An absolute path.
+    pub path: String,
+    /// An earlier default root: never followed if it is a link, and removed once it is empty.
+    pub prune_when_empty: bool,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct CleanupScope {
+    pub roots: Vec<CleanupRoot>,
+    /// A directory to stay out of, by whatever path it is reached.
+    pub spared: Option<String>,
+    /// The name of the only session directory to enter.
+    pub session_dir: Option<String>,
+}
+
+impl From<CleanupScope> for Scope {
+    fn from(scope: CleanupScope) -> Self {
+        let scoped = |root: CleanupRoot| ScopedRoot {
+            path: root.path.into(),
+            prune_when_empty: root.prune_when_empty,
+        };
+        let roots = scope.roots.into_iter().map(scoped).collect();
+        Self { roots, spared: scope.spared.map(Into::into), session_dir: scope.session_dir }
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Discovery {
+    pub roots: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// The default roots in `tempDir` that are safe to sweep.
+#[napi(catch_unwind, ts_return_type = "Promise<Discovery>")]
+pub fn discover_default_roots(env: &Env, temp_dir: String) -> Result<Object<'_>> {
+    in_background(env, move || {
+        let warnings = Warnings::default();
+        let roots = cleanup::discover_default_roots(temp_dir.as_ref(), &warnings);
+        Discovery {
+            roots: roots.iter().map(|root| path_string(root)).collect(),
+            warnings: warnings.into_messages(),
+        }
+    })
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ListedFile {
+    pub path: String,
+    pub bytes: f64,
+    pub modified_ms: f64,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ListedSession {
+    pub path: String,
+    pub file_count: f64,
+    pub bytes: f64,
+    /// Of the newest file.
+    pub modified_ms: Option<f64>,
+    /// Filled only when the scope is one session.
+    pub files: Vec<ListedFile>,
+}
+
+impl From<SessionListing> for ListedSession {
+    fn from(SessionListing { path, file_count, bytes, modified_ms, files }: SessionListing) -> Self {
+        let files = files.into_iter().map(|file| ListedFile {
+            path: path_string(&path.join(file.name)),
+            bytes: file.bytes as f64,
+            modified_ms: file.modified_ms,
+        });
+        let (files, path) = (files.collect(), path_string(&path));
+        Self { path, file_count: file_count as f64, bytes: bytes as f64, modified_ms, files }
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Listing {
+    pub sessions: Vec<ListedSession>,
+    pub warnings: Vec<String>,
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<Listing>")]
+pub fn list(env: &Env, scope: CleanupScope) -> Result<Object<'_>> {
+    in_background(env, move || {
+        let warnings = Warnings::default();
+        let sessions = cleanup::list(&scope.into(), &warnings).into_iter().map(Into::into).collect();
+        Listing { sessions, warnings: warnings.into_messages() }
+    })
+}
+
+#[napi(object, object_to_js = false)]
+pub struct PruneRules {
+    /// Removes what was last modified strictly before this.
+    pub cutoff_ms: f64,
+    /// Also removes the oldest of the rest, until the scope holds no more than this.
+    pub max_bytes: Option<f64>,
+    pub dry_run: bool,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct PruneReport {
+    pub removed_files: f64,
+    pub freed_bytes: f64,
+    pub kept_files: f64,
+    pub kept_bytes: f64,
+    pub warnings: Vec<String>,
+}
+
+/// Can be read while a `prune` runs.
+#[napi]
+#[derive(Default)]
+pub struct PruneProgress(Arc<AtomicU64>);
+
+#[napi]
+impl PruneProgress {
+    #[napi(constructor, catch_unwind)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Spills looked at so far. With `maxBytes`, each is looked at twice.
+    #[napi(getter, catch_unwind)]
+    pub fn examined(&self) -> f64 {
+        self.0.load(Ordering::Relaxed) as f64
+    }
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<PruneReport>")]
+pub fn prune<'env>(
+    env: &'env Env,
+    scope: CleanupScope,
+    rules: PruneRules,
+    progress: Option<&PruneProgress>,
+) -> Result<Object<'env>> {
+    let examined = progress.map(|progress| Arc::clone(&progress.0)).unwrap_or_default();
+    // A negative size or NaN would become 0, and remove everything.
+    if rules.max_bytes.is_some_and(|bytes| bytes.is_nan() || bytes < 0.0) {
+        return Err(Error::new(Status::InvalidArg, "maxBytes must be 0 or more"));
+    }
+    let max_bytes = rules.max_bytes.map(|bytes| bytes as u64);
+    let rules = Rules { cutoff_ms: rules.cutoff_ms, max_bytes, dry_run: rules.dry_run };
+    in_background(env, move || {
+        let warnings = Warnings::default();
+        let pruned = cleanup::prune(&scope.into(), &rules, &examined, &warnings);
+        PruneReport {
+            removed_files: pruned.removed.files as f64,
+            freed_bytes: pruned.removed.bytes as f64,
+            kept_files: pruned.kept.files as f64,
+            kept_bytes: pruned.kept.bytes as f64,
+            warnings: warnings.into_messages(),
+        }
+    })
+}

@@ -1,0 +1,185 @@
+//! The one way into roots and session directories, and so the one place for the safety rules.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::spill::{self, Spill};
+use crate::store::error::{During, Error, Result};
+use crate::store::layout;
+use crate::store::os::{self, Access, Dir, Identity, Kind};
+use crate::store::root::{self, Root};
+
+const MAX_WARNINGS: usize = 100;
+
+/// Bounded, since one bad disk can fail every file.
+#[derive(Default)]
+pub struct Warnings {
+    first: RefCell<Vec<String>>,
+    more: Cell<u64>,
+}
+
+impl Warnings {
+    pub fn add(&self, warning: String) {
+        let mut first = self.first.borrow_mut();
+        if first.len() < MAX_WARNINGS {
+            tracing::warn!(?warning);
+            first.push(warning);
+        } else {
+            self.more.update(|more| more + 1);
+        }
+    }
+
+    pub fn into_messages(self) -> Vec<String> {
+        let mut messages = self.first.into_inner();
+        messages.extend((self.more.get() > 0).then(|| format!("and {} more warnings", self.more.get())));
+        messages
+    }
+
+    /// What has vanished is no cause for a warning: another cleaner got there first.
+    pub(super) fn unless_missing<T>(&self, failure: &str, result: Result<T>) -> Option<T> {
+        result.map_err(|error| (!error.is_missing()).then(|| self.add(format!("{failure}: {error}")))).ok()
+    }
+}
+
+#[derive(Clone)]
+pub struct ScopedRoot {
+    pub path: PathBuf,
+    /// An earlier default root: never followed if it is a link, and removed once it is empty.
+    pub prune_when_empty: bool,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    pub roots: Vec<ScopedRoot>,
+    /// A directory to stay out of, by whatever path it is reached.
+    pub spared: Option<PathBuf>,
+    /// The name of the only session directory to enter.
+    pub session_dir: Option<String>,
+}
+
+/// An open root or session directory.
+pub struct Place {
+    pub dir: Dir,
+    /// No other user could have put anything here, so what is here may be removed.
+    pub trusted: bool,
+}
+
+impl Scope {
+    /// Visits each directory once. The flag says if it is to be removed once it is empty.
+    pub(super) fn for_each_root(&self, warnings: &Warnings, mut visit: impl FnMut(Place, bool)) {
+        let mut seen: HashSet<Identity> = self.spared.iter().filter_map(|path| identity_at(path)).collect();
+        let (prunable, kept): (Vec<_>, Vec<_>) = self.roots.iter().partition(|root| root.prune_when_empty);
+        // A directory that is named both ways is kept.
+        for root in kept.into_iter().chain(prunable) {
+            let Some(place) = Place::root(root, warnings) else { continue };
+            let Ok(identity) = place.dir.identity() else { continue };
+            if seen.insert(identity) {
+                let active = root::active_default().and_then(|path| identity_at(&path)) == Some(identity);
+                visit(place, root.prune_when_empty && !active);
+            }
+        }
+    }
+
+    pub(super) fn for_each_session(
+        &self,
+        root: &Place,
+        warnings: &Warnings,
+        mut visit: impl FnMut(&str, Place),
+    ) {
+        let wanted = |name: &&str| {
+            layout::is_session_dir_name(name) && self.session_dir.as_ref().is_none_or(|only| only == name)
+        };
+        let scanned = root.dir.names().and_then(|names| {
+            for name in names {
+                if let Some(name) = name?.to_str().filter(wanted)
+                    && let Some(session) = root.session(name, warnings)
+                {
+                    visit(name, session);
+                }
+            }
+            Ok(())
+        });
+        warnings.unless_missing("failed to scan a root", scanned.during("scandir", root.dir.path()));
+    }
+}
+
+impl Place {
+    pub(super) fn root(root: &ScopedRoot, warnings: &Warnings) -> Option<Self> {
+        const SKIPPED: &str = "skipped unsafe root";
+        let path = &root.path;
+        let may_be_link = !root.prune_when_empty && matches!(Root::at(path.clone()), Root::Configured(_));
+        let opened = match path.parent().zip(path.file_name()) {
+            Some((parent, name)) if !may_be_link => {
+                Dir::open(parent).during("open", parent).and_then(|parent| open_real(&parent, name))
+            }
+            _ => Dir::open(path).during("open", path),
+        };
+        let dir = warnings.unless_missing(SKIPPED, opened)?;
+        let checked = check_owner(&dir).and_then(|()| check_ancestors(&dir));
+        Some(Self { trusted: warnings.unless_missing(SKIPPED, checked).is_some(), dir })
+    }
+
+    pub(super) fn session(&self, name: &str, warnings: &Warnings) -> Option<Self> {
+        const SKIPPED: &str = "skipped unsafe session directory";
+        let dir = warnings.unless_missing(SKIPPED, open_real(&self.dir, name.as_ref()))?;
+        Some(Self {
+            trusted: self.trusted && warnings.unless_missing(SKIPPED, check_owner(&dir)).is_some(),
+            dir,
+        })
+    }
+
+    pub(super) fn for_each_spill(&self, warnings: &Warnings, visit: impl FnMut(Spill)) {
+        warnings.unless_missing(
+            "failed to scan a session directory",
+            spill::for_each(&self.dir, warnings, visit),
+        );
+    }
+
+    /// [`Spill::dated`], where it may be removed at all.
+    pub(super) fn date_of(&self, spill: &Spill, now_ms: f64) -> Option<f64> {
+        spill.dated(now_ms).filter(|_| self.trusted)
+    }
+
+    /// Does nothing unless the directory is empty. A save that was about to use it makes it again.
+    pub(super) fn remove_if_empty(self, parent: &Dir) {
+        let name = self.dir.path().file_name().filter(|_| self.trusted).map(OsStr::to_owned);
+        drop(self.dir);
+        if let Some(name) = name {
+            let _ = parent.remove_dir(&name);
+        }
+    }
+}
+
+fn identity_at(path: &Path) -> Option<Identity> {
+    Dir::open(path).and_then(|dir| dir.identity()).ok()
+}
+
+fn open_real(parent: &Dir, name: &OsStr) -> Result<Dir> {
+    let path = parent.path().join(name);
+    parent.open_dir(name).or_else(|error| match parent.entry(name) {
+        Ok(entry) if entry.kind == Kind::Link => {
+            Err(Error::refused("ELOOP", "open", &path, "it is a symbolic link"))
+        }
+        _ => Err(error).during("open", &path),
+    })
+}
+
+fn check_owner(dir: &Dir) -> Result<()> {
+    match dir.access().during("fstat", dir.path())? {
+        Access::Private | Access::Loose => Ok(()),
+        Access::Shared => Err(Error::refused("EACCES", "open", dir.path(), "other users can write to it")),
+        Access::Foreign => Err(Error::refused("EACCES", "open", dir.path(), "it is owned by another user")),
+    }
+}
+
+fn check_ancestors(dir: &Dir) -> Result<()> {
+    match os::replaceable_ancestor(dir.path()).during("lstat", dir.path())? {
+        None => Ok(()),
+        Some(step) => {
+            let reason = format!("another user owns or can write to '{}'", step.display());
+            Err(Error::refused("EACCES", "open", dir.path(), reason))
+        }
+    }
+}

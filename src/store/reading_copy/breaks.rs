@@ -1,0 +1,89 @@
+//! Chooses where to break a long line, so that what one would search for stays in one piece.
+
+use std::cell::LazyCell;
+
+use unicode_segmentation::GraphemeCursor;
+
+use crate::text::is_continuation;
+
+/// How far back a clause's end is preferred to a nearer space, which might be inside a phrase.
+const CLAUSE_REACH: usize = 256;
+
+const CJK_PUNCTUATION: [&str; 12] = ["，", "。", "、", "；", "：", "！", "？", "」", "』", "）", "》", "】"];
+
+/// The best place in `1..=limit` to break `line`, which must be longer than `limit`.
+pub fn best_break(line: &[u8], limit: usize) -> usize {
+    // The character that starts at `limit` is the last that matters.
+    let nearby = &line[..line.len().min(limit + char::MAX.len_utf8())];
+    let valid = LazyCell::new(|| nearby.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+    let between_characters = |at: usize| !is_continuation(line[at]);
+    let between_graphemes = |&at: &usize| {
+        line[at - 1..=at].is_ascii() || (between_characters(at) && is_grapheme_boundary(&valid, at))
+    };
+    let places = || (1..=limit).rev();
+
+    (places().take(CLAUSE_REACH).filter(|&at| ends_clause(&line[..at])).find(between_graphemes))
+        .or_else(|| places().filter(|&at| ends_word(&line[..at])).find(between_graphemes))
+        .or_else(|| places().filter(|&at| !(in_id(line[at - 1]) && in_id(line[at]))).find(between_graphemes))
+        .or_else(|| places().find(between_graphemes))
+        .or_else(|| places().find(|&at| between_characters(at)))
+        .unwrap_or(limit)
+}
+
+fn ends_clause(before: &[u8]) -> bool {
+    match before {
+        [.., b','] => true,
+        // After an even number of backslashes, the `n` starts a word.
+        [rest @ .., b'\\', b'n'] => rest.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0,
+        [.., 0xE3 | 0xEF, _, _] => CJK_PUNCTUATION.iter().any(|mark| before.ends_with(mark.as_bytes())),
+        _ => false,
+    }
+}
+
+fn ends_word(before: &[u8]) -> bool {
+    matches!(before, [.., b' ' | b'\t' | b'\r']) || ends_clause(before)
+}
+
+fn in_id(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+/// Past the valid UTF-8 there are no graphemes to keep whole.
+fn is_grapheme_boundary(valid: &str, at: usize) -> bool {
+    at >= valid.len() || GraphemeCursor::new(at, valid.len(), true).is_boundary(valid, 0).unwrap_or(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `|` marks the limit.
+    fn first_piece(marked: &str) -> String {
+        let line = marked.replace('|', "");
+        line[..best_break(line.as_bytes(), marked.find('|').unwrap())].into()
+    }
+
+    #[test]
+    fn natural_places_come_first() {
+        assert_eq!(first_piece(r#"{"a":1,"b":"two wo|rds"}"#), r#"{"a":1,"#);
+        assert_eq!(first_piece("one two thr|ee"), "one two ");
+        assert_eq!(first_piece(r"one\ntw|o"), r"one\n");
+        assert_eq!(first_piece(r"a C:\\new|er"), "a ");
+        assert_eq!(first_piece("你好。世界|和平"), "你好。");
+        assert_eq!(first_piece(&format!("a,{} la|st", "b".repeat(300))).len(), 303);
+    }
+
+    #[test]
+    fn an_id_stays_whole_without_any_space() {
+        assert_eq!(first_piece("中文ORDER_12-|34中文"), "中文");
+        assert_eq!(first_piece("abcd|ef"), "abcd");
+    }
+
+    #[test]
+    fn a_grapheme_stays_whole_unless_it_fills_the_line() {
+        assert_eq!(first_piece("😀👨\u{200D}|👩"), "😀");
+        assert_eq!(first_piece("🇯🇵🇫|🇷"), "🇯🇵");
+        assert_eq!(first_piece("éé,|\u{301}é"), "éé");
+        assert_eq!(first_piece("e\u{301}\u{301}|\u{301}"), "e\u{301}\u{301}");
+    }
+}

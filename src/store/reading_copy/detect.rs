@@ -1,0 +1,75 @@
+//! Tells whether a text needs a reading copy, touching only a few bytes in every 2,000 if it does not.
+
+use memchr::{memchr, memrchr};
+
+use super::MAX_LINE_BYTES;
+
+/// `read` takes a file for binary if it finds a NUL this early.
+const SNIFFED_BYTES: usize = 8192;
+
+#[derive(Default)]
+pub struct Detector {
+    sniffed: usize,
+    /// Bytes since the last newline. It passes the limit only by a CR that a newline may yet follow.
+    open_line: usize,
+    found: bool,
+}
+
+impl Detector {
+    pub fn feed(&mut self, mut bytes: &[u8]) {
+        let early = &bytes[..bytes.len().min(SNIFFED_BYTES - self.sniffed)];
+        self.sniffed += early.len();
+        self.found |= memchr(0, early).is_some();
+
+        while !self.found && !bytes.is_empty() {
+            let room = (MAX_LINE_BYTES + 1 - self.open_line).max(1);
+            let reach = &bytes[..bytes.len().min(room)];
+            if let Some(newline) = memrchr(b'\n', reach) {
+                self.open_line = 0;
+                bytes = &bytes[newline + 1..];
+            } else {
+                self.open_line += reach.len();
+                self.found = self.open_line > MAX_LINE_BYTES + usize::from(reach.ends_with(b"\r"));
+                bytes = &bytes[reach.len()..];
+            }
+        }
+    }
+
+    /// Whether the text fed so far needs a copy, if it ends here.
+    pub fn needs_copy(&self) -> bool {
+        self.found || self.open_line > MAX_LINE_BYTES
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::prelude::*;
+
+    fn needs_copy(text: &str, step: usize) -> bool {
+        let mut detector = Detector::default();
+        text.as_bytes().chunks(step).for_each(|block| detector.feed(block));
+        detector.needs_copy()
+    }
+
+    #[test]
+    fn only_an_early_nul_counts() {
+        let lines = "1234567\n".repeat(1024);
+        assert!(needs_copy(&format!("{}\0", &lines[1..]), 1000));
+        assert!(!needs_copy(&format!("{lines}\0"), 1000));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_line_is_long_whatever_the_blocks(
+            lines in prop::collection::vec((prop_oneof![0..9usize, 1997..2002usize], "\r{0,2}\n?"), 0..4),
+            step in prop_oneof![1..4usize, 1990..2010usize, Just(1 << 20)],
+        ) {
+            let text: String = lines.iter().map(|(length, ending)| "x".repeat(*length) + ending).collect();
+            prop_assert_eq!(needs_copy(&text, step), text.lines().any(|line| line.len() > 2000));
+        }
+    }
+}
