@@ -23,14 +23,13 @@ export declare class SpillQuota {
 
 /** One save. Nothing appears on disk under a final name until `finish`. */
 export declare class SpillWriter {
-  constructor(options: WriterOptions, quota?: SpillQuota | undefined | null)
+  /** Starts opening the file, while the caller encodes. At least `promisedBytes` will be appended. */
+  constructor(options: WriterOptions, promisedBytes: number, quota?: SpillQuota | undefined | null)
   /**
    * Returns whether it is time to `flush`. A string must not end inside a surrogate pair, and
    * `latin1` vouches that none of its code units is above 0xFF.
    */
   append(chunk: string | Uint8Array, latin1: boolean): boolean
-  /** Promises the exact size of the whole text, so that a quota can reserve it in one go. */
-  expect(bytes: number): void
   /**
    * Writes the whole blocks appended so far. `following` promises at least so many more bytes.
    * Resolves to false once the save has failed, and `finish` then says why.

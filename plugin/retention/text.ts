@@ -25,14 +25,12 @@ export class TextRetainer {
     const capacity = this.budgets.head + this.budgets.tail
     if (typeof chunk === 'string' && chunk.length <= BATCH_UNITS) {
       this.batch += chunk
-      const room = capacity - this.windowBytes
-      const mayOverflow = room >= 0 && this.batch.length * MAX_BYTES_PER_UNIT > room
-      if (mayOverflow || this.batch.length > BATCH_UNITS) this.flush()
+      if (this.batch.length > BATCH_UNITS || this.mayOverflow(capacity - this.windowBytes, chunk))
+        this.flush()
     } else {
       assertText(chunk, 'chunk')
-      const window = this.flush()
-      if (typeof chunk !== 'string') this.windowBytes = window.push(chunk, false, 0)
-      else readSlicesSync(chunk, (...slice) => (this.windowBytes = window.push(...slice)))
+      this.flush()
+      this.pass(chunk)
     }
     const truncated = this.windowBytes > capacity
     return { kept: !truncated || chunk.length === 0, truncated }
@@ -40,14 +38,28 @@ export class TextRetainer {
 
   /** A snapshot: it can be repeated, and pushing can go on. */
   finish(): RetainedText {
-    return this.window ? retained(...this.flush().finish()) : retained(this.batch.toWellFormed(), 0)
+    if (!this.window) return retained(this.batch.toWellFormed(), 0)
+    this.flush()
+    return retained(...this.window.finish())
   }
 
-  private flush(): TextWindow {
-    this.window ??= new TextWindow(this.budgets.head, this.budgets.tail)
-    if (this.batch) this.windowBytes = this.window.push(this.batch, false, 0)
+  /** Whether the batch, which ends with `chunk`, could be what takes the stream past its budget. */
+  private mayOverflow(room: number, chunk: string): boolean {
+    if (room < 0 || this.batch.length * MAX_BYTES_PER_UNIT <= room) return false
+    // Measuring a first push is cheaper than making the window, and most retainers get only one.
+    const first = !this.window && this.batch.length === chunk.length
+    return !first || chunk.length > room || Buffer.byteLength(chunk) > room
+  }
+
+  private flush(): void {
+    this.pass(this.batch)
     this.batch = ''
-    return this.window
+  }
+
+  private pass(chunk: Uint8Array | string): void {
+    const window = (this.window ??= new TextWindow(this.budgets.head, this.budgets.tail))
+    if (typeof chunk !== 'string') this.windowBytes = window.push(chunk, false, 0)
+    else readSlicesSync(chunk, (...slice) => (this.windowBytes = window.push(...slice)))
   }
 }
 

@@ -15,10 +15,9 @@ export function writeSpill(
   // The caller may reuse its buffer before the save is admitted.
   const text = typeof content === 'string' ? content : new Uint8Array(content)
   return inLane(text.length, async () => {
-    const writer = new SpillWriter(options, quota)
-    // Nothing is removed to make room for a save that then turns out not to fit.
-    if (quota && typeof text === 'string') writer.expect(await utf8Length(text))
-    return stream(text, writer)
+    // A quota needs the exact size, or it might remove spills for a save that then does not fit.
+    const promisedBytes = quota && typeof text === 'string' ? await utf8Length(text) : text.length
+    return stream(text, new SpillWriter(options, promisedBytes, quota))
   })
 }
 

@@ -32,7 +32,7 @@ impl TextWindow {
 
     /// The retained text, and how many bytes it leaves out. Pushing can go on.
     #[napi(catch_unwind)]
-    pub fn finish(&self) -> (String, f64) {
+    pub fn finish(&self) -> (Utf16String, f64) {
         as_pair(self.0.finish())
     }
 }
@@ -67,7 +67,7 @@ impl TextSurvey {
 
     /// A preview of at most `room` bytes, and how many bytes of the text it leaves out.
     #[napi(catch_unwind)]
-    pub fn preview(&self, room: f64) -> (String, f64) {
+    pub fn preview(&self, room: f64) -> (Utf16String, f64) {
         as_pair(self.0.preview(room as usize))
     }
 }
@@ -78,6 +78,10 @@ pub fn utf8_length(#[napi(ts_arg_type = "string")] chunk: Unknown, latin1: bool)
     with_text(chunk, latin1, |text| text.utf8_len() as f64)
 }
 
-fn as_pair(retained: Retained) -> (String, f64) {
-    (retained.text, retained.omitted_bytes as f64)
+/// The text crosses as UTF-16, which V8 takes several times faster than UTF-8 that is not ASCII.
+fn as_pair(retained: Retained) -> (Utf16String, f64) {
+    let mut units = vec![0; retained.bytes.len() + 1];
+    let written = encoding_rs::mem::convert_utf8_to_utf16(&retained.bytes, &mut units);
+    units.truncate(written);
+    (units.into(), retained.omitted_bytes as f64)
 }

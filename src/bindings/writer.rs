@@ -57,16 +57,15 @@ impl SpillQuota {
 #[napi]
 pub struct SpillWriter {
     blocks: Blocks,
-    /// What is left to flush of the size given to `expect`.
-    expected: u64,
     stage: Strand<Stage>,
     span: Span,
 }
 
 #[napi]
 impl SpillWriter {
+    /// Starts opening the file, while the caller encodes. At least `promisedBytes` will be appended.
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: WriterOptions, quota: Option<&SpillQuota>) -> Self {
+    pub fn new(options: WriterOptions, promised_bytes: f64, quota: Option<&SpillQuota>) -> Self {
         let path = options.path.into();
         let request = Request {
             root: if options.default_root { Root::Default { temp_dir: path } } else { Root::at(path) },
@@ -77,7 +76,11 @@ impl SpillWriter {
             quota: quota.map(|quota| Arc::clone(&quota.0)),
         };
         let span = tracing::debug_span!("save", root = ?request.root);
-        Self { blocks: Blocks::default(), expected: 0, stage: Strand::new(Stage::Requested(request)), span }
+        let (stage, opening) = (Strand::new(Stage::default()), span.clone());
+        stage.run(move |stage| {
+            *stage = Stage(opening.in_scope(|| Save::begin(request, promised_bytes as u64)))
+        });
+        Self { blocks: Blocks::default(), stage, span }
     }
 
     /// Returns whether it is time to `flush`. A string must not end inside a surrogate pair, and
@@ -91,26 +94,17 @@ impl SpillWriter {
         with_text(chunk, latin1, |text| self.blocks.push(text))
     }
 
-    /// Promises the exact size of the whole text, so that a quota can reserve it in one go.
-    #[napi(catch_unwind)]
-    pub fn expect(&mut self, bytes: f64) {
-        self.expected = bytes as u64;
-    }
-
     /// Writes the whole blocks appended so far. `following` promises at least so many more bytes.
     /// Resolves to false once the save has failed, and `finish` then says why.
     #[napi(catch_unwind, ts_return_type = "Promise<boolean>")]
     pub fn flush<'env>(&mut self, env: &'env Env, following: f64) -> Result<Object<'env>> {
         let block = self.blocks.take_whole();
-        self.expected = self.expected.saturating_sub(block.len() as u64);
-        let following = self.expected.max(following as u64);
         let (settler, promise) = Settler::new(env)?;
         let span = self.span.clone();
         self.stage.run(move |stage| {
-            let written = span.in_scope(|| std::mem::take(stage).write(&block, following));
+            *stage = Stage(span.in_scope(|| stage.take_and_write(&block, following as u64)));
             drop(block);
-            *stage = written.map_or_else(Stage::Failed, |save| Stage::Writing(Box::new(save)));
-            settler.resolve(matches!(stage, Stage::Writing(_)));
+            settler.resolve(stage.0.is_ok());
         });
         Ok(promise)
     }
@@ -123,7 +117,7 @@ impl SpillWriter {
         let span = std::mem::replace(&mut self.span, Span::none());
         self.stage.run(move |stage| {
             let span = span.entered();
-            let outcome = std::mem::take(stage).write(&block, 0).and_then(Save::finish);
+            let outcome = stage.take_and_write(&block, 0).and_then(Save::finish);
             match &outcome {
                 Ok(saved) => tracing::debug!(path = ?saved.path, bytes = saved.bytes, "saved"),
                 Err(error) => tracing::warn!(%error, "not saved"),
@@ -135,27 +129,18 @@ impl SpillWriter {
     }
 }
 
-/// The file is opened with the first block, so a small save is a single job.
-#[derive(Default)]
-enum Stage {
-    Requested(Request),
-    Writing(Box<Save>),
-    Failed(store::Error),
-    #[default]
-    Ended,
+/// A save in progress, or why there is none. A failed one is dropped at once, which frees its space.
+struct Stage(store::Result<Save>);
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self(Err(store::Error::refused("EBADF", "write", "".as_ref(), "the save has ended")))
+    }
 }
 
 impl Stage {
-    fn write(self, block: &[u8], following: u64) -> store::Result<Save> {
-        let mut save = match self {
-            Self::Requested(request) => Save::begin(request, following.saturating_add(block.len() as u64))?,
-            Self::Writing(save) => *save,
-            Self::Failed(error) => return Err(error),
-            Self::Ended => {
-                return Err(store::Error::refused("EBADF", "write", "".as_ref(), "the save has ended"));
-            }
-        };
-        save.write(block, following)?;
-        Ok(save)
+    fn take_and_write(&mut self, block: &[u8], following: u64) -> store::Result<Save> {
+        let mut save = std::mem::take(self).0?;
+        save.write(block, following).map(|()| save)
     }
 }

@@ -60,8 +60,7 @@ impl Survey {
     }
 
     fn retained(&self, parts: &[&[u8]], shown: usize) -> Retained {
-        let text = String::from_utf8_lossy(&parts.concat()).into_owned();
-        Retained { text, omitted_bytes: self.total() - shown as u64 }
+        Retained { bytes: parts.concat(), omitted_bytes: self.total() - shown as u64 }
     }
 }
 
@@ -155,38 +154,38 @@ mod tests {
     use crate::testing::{code_units, seeded};
     use proptest::prelude::*;
 
-    fn preview(text: &str, room: usize, max_room: usize) -> Retained {
+    fn preview(text: &str, room: usize, max_room: usize) -> String {
         let mut survey = Survey::new(max_room);
         survey.push(Text::Bytes(text.as_bytes()), 0);
-        survey.preview(room)
+        String::from_utf8(survey.preview(room).bytes).unwrap()
     }
 
     #[test]
     fn both_sides_are_whole_lines() {
         let text: String = (1..=99).map(|n| format!("line {n}\r\n")).collect();
         let expected = "line 1\r\nline 2\r\n[... lines 3-97 of 99 omitted ...]\nline 98\r\nline 99\r\n";
-        assert_eq!(preview(&text, 72, 72).text, expected);
+        assert_eq!(preview(&text, 72, 72), expected);
     }
 
     #[test]
     fn a_long_line_shows_its_start_and_end() {
         let text = format!("ok\n<{}>\ndone", "😀".repeat(500));
         let expected = "ok\n<😀\n[... lines 2-2 of 3 omitted, long line shown in part ...]\n😀>\ndone";
-        assert_eq!(preview(&text, 79, 79).text, expected);
+        assert_eq!(preview(&text, 79, 79), expected);
     }
 
     #[test]
     fn a_line_that_fits_is_not_cut() {
         let (line, rest) = ("x".repeat(120), "y\n".repeat(200));
-        assert!(preview(&format!("{line}\n{rest}"), 200, 200).text.starts_with(&format!("{line}\n")));
-        assert!(preview(&format!("{rest}{line}"), 200, 200).text.ends_with(&format!("\n{line}")));
+        assert!(preview(&format!("{line}\n{rest}"), 200, 200).starts_with(&format!("{line}\n")));
+        assert!(preview(&format!("{rest}{line}"), 200, 200).ends_with(&format!("\n{line}")));
     }
 
     #[test]
     fn without_room_for_the_marker_it_shows_the_start() {
-        assert_eq!(preview(&"one\n".repeat(9), 10, 10).text, "one\none\n");
-        assert_eq!(preview(&"中".repeat(9), 10, 10).text, "中中…");
-        assert_eq!(preview(&"中".repeat(9), 4, 4).text, "中");
+        assert_eq!(preview(&"one\n".repeat(9), 10, 10), "one\none\n");
+        assert_eq!(preview(&"中".repeat(9), 10, 10), "中中…");
+        assert_eq!(preview(&"中".repeat(9), 4, 4), "中");
     }
 
     proptest! {
@@ -196,7 +195,7 @@ mod tests {
         fn it_fits_and_the_bounded_window_changes_nothing(units in code_units(), room in 0..200usize) {
             let text = String::from_utf16_lossy(&units).repeat(3);
             let bounded = preview(&text, room, room);
-            prop_assert!(bounded.text.len() <= room);
+            prop_assert!(bounded.len() <= room);
             prop_assert_eq!(bounded, preview(&text, room, usize::MAX));
         }
 

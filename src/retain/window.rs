@@ -18,8 +18,9 @@ pub struct Window {
 
 #[derive(Debug, PartialEq)]
 pub struct Retained {
-    pub text: String,
-    /// Zero exactly when `text` is the whole stream.
+    /// Valid UTF-8 if all that was pushed is.
+    pub bytes: Vec<u8>,
+    /// Zero exactly when `bytes` is the whole stream.
     pub omitted_bytes: u64,
 }
 
@@ -58,18 +59,14 @@ impl Window {
     /// Both ends, cut at character boundaries and joined.
     pub fn finish(&self) -> Retained {
         let (head, tail) = self.ends();
-        if (head.len() + tail.len()) as u64 == self.total() {
-            return Retained {
-                text: String::from_utf8_lossy(&[head, tail].concat()).into_owned(),
-                omitted_bytes: 0,
-            };
-        }
-        let head = without_incomplete_end(&head);
-        let tail = &tail[tail.iter().take_while(|&&byte| is_continuation(byte)).count()..];
-        Retained {
-            text: [String::from_utf8_lossy(head), String::from_utf8_lossy(tail)].concat(),
-            omitted_bytes: self.total() - (head.len() + tail.len()) as u64,
-        }
+        let bytes = if (head.len() + tail.len()) as u64 == self.total() {
+            [head, tail].concat()
+        } else {
+            // No sequence can span the join, so each side decodes as it would alone.
+            let continuations = tail.iter().take_while(|&&byte| is_continuation(byte)).count();
+            [without_incomplete_end(&head), &tail[continuations..]].concat()
+        };
+        Retained { omitted_bytes: self.total() - bytes.len() as u64, bytes }
     }
 
     /// The head and the tail as bytes. They never overlap.
@@ -132,11 +129,14 @@ mod tests {
 
     fn reference(whole: &str, head: usize, tail: usize) -> Retained {
         if whole.len() <= head + tail {
-            return Retained { text: whole.into(), omitted_bytes: 0 };
+            return Retained { bytes: whole.into(), omitted_bytes: 0 };
         }
         let end = (0..=head).rfind(|&at| whole.is_char_boundary(at)).unwrap();
         let start = (whole.len() - tail..).find(|&at| whole.is_char_boundary(at)).unwrap();
-        Retained { text: [&whole[..end], &whole[start..]].concat(), omitted_bytes: (start - end) as u64 }
+        Retained {
+            bytes: [&whole[..end], &whole[start..]].concat().into(),
+            omitted_bytes: (start - end) as u64,
+        }
     }
 
     proptest! {
@@ -160,9 +160,9 @@ mod tests {
     fn finishing_leaves_an_open_pair_open() {
         let mut window = Window::new(usize::MAX, usize::MAX);
         window.push(Text::Utf16(&[0xD83D]), 0);
-        assert_eq!(window.finish().text, "\u{FFFD}");
+        assert_eq!(window.finish().bytes, REPLACEMENT);
         window.push(Text::Utf16(&[0xDE00]), 0);
-        assert_eq!(window.finish().text, "😀");
+        assert_eq!(window.finish().bytes, "😀".as_bytes());
     }
 
     #[test]

@@ -81,4 +81,3 @@ pub fn retry_while_missing<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<
     }
     attempt()
 }
-

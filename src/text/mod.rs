@@ -1,6 +1,7 @@
 //! JS string encodings to UTF-8.
 
 mod blocks;
+mod count;
 
 pub use blocks::{Block, Blocks};
 
@@ -26,8 +27,7 @@ impl Text<'_> {
     pub fn utf8_len(self) -> usize {
         match self {
             Self::Latin1(bytes) => simdutf::utf8_length_from_latin1(bytes),
-            Self::Utf16(units) if simdutf::validate_utf16(units) => simdutf::utf8_length_from_utf16(units),
-            Self::Utf16(units) => chars(units).map(char::len_utf8).sum(),
+            Self::Utf16(units) => count::utf8_len(units),
             Self::Bytes(bytes) => bytes.len(),
         }
     }
@@ -35,11 +35,7 @@ impl Text<'_> {
     pub fn newlines(self) -> usize {
         match self {
             Self::Latin1(bytes) | Self::Bytes(bytes) => memchr::memchr_iter(b'\n', bytes).count(),
-            // Counters as narrow as the units let the compiler vectorise this.
-            Self::Utf16(units) => units
-                .chunks(u16::MAX.into())
-                .map(|run| usize::from(run.iter().map(|&unit| u16::from(unit == 0x0A)).sum::<u16>()))
-                .sum(),
+            Self::Utf16(units) => count::newlines(units),
         }
     }
 
@@ -131,6 +127,8 @@ mod tests {
     fn long_runs_do_not_overflow_narrow_counters() {
         assert_matches(Text::Utf16(&vec![0x0A; 200_000]), &"\n".repeat(200_000));
         assert_matches(Text::Utf16(&vec![0x4E2D; 900_000]), &"中".repeat(900_000));
+        let pairs = format!("x{}", "😀".repeat(200_000));
+        assert_matches(Text::Utf16(&pairs.encode_utf16().collect::<Vec<_>>()), &pairs);
         assert_matches(Text::Latin1(&vec![0xE9; 900_000]), &"é".repeat(900_000));
     }
 }

@@ -1,0 +1,85 @@
+/** The harness's real tool registry in this process, for the tests, the benchmark and the demo. */
+
+import { Context, Logger, type Plugin } from '@deepseek-ai/cordis'
+import CodeRuntime from '@deepseek-ai/dsh-code-runtime-worker-thread'
+import SystemPrompt from '@deepseek-ai/dsh-system-prompt'
+import Tools, { defineContentToolFixture } from '@deepseek-ai/dsh-tools'
+import type { CodeDispatchLog, ToolExecutionInput, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
+
+type Content = CodeDispatchLog['content']
+export type Mount = [plugin: Plugin, config?: object]
+
+export interface Registry {
+  ctx: Context
+  warnings: string[]
+  /** The session log's copies of what `run_code` called. */
+  logged: Content[]
+  /** Registers a tool that returns `result`. */
+  define(name: string, result: string | Content): void
+  call(name: string, args?: object, overrides?: Partial<ToolExecutionInput>): Promise<ToolExecutionResult>
+}
+
+export const SESSION_ID = 'session under test'
+
+export function collectWarnings(ctx: Context): string[] {
+  const warnings: string[] = []
+  ctx.logger.exporter({
+    levels: { default: 3 },
+    export(message) {
+      if (message.type === 'warn') warnings.push(Logger.format(this, message))
+    },
+  })
+  return warnings
+}
+
+export async function mountRegistry(mounts: Mount[], mode: 'native' | 'both' = 'native'): Promise<Registry> {
+  const ctx = new Context()
+  const warnings = collectWarnings(ctx)
+  const base: Mount[] = [
+    [SystemPrompt],
+    [Tools, { mode }],
+    ...(mode === 'both' ? [[CodeRuntime] as Mount] : []),
+  ]
+  for (const [plugin, config] of [...base, ...mounts]) await ctx.plugin(plugin, config ?? {})
+
+  const logged: Content[] = []
+  const append = (type: string, event: { content: Content }): void => {
+    if (type === 'tool/code-dispatch') logged.push(event.content)
+  }
+  const agent = { session: { header: { id: SESSION_ID, cwd: process.cwd() }, append } }
+  return {
+    ctx,
+    warnings,
+    logged,
+    define(name, result) {
+      const content: Content = typeof result === 'string' ? [{ type: 'text', text: result }] : result
+      ctx.tools.register(
+        defineContentToolFixture({ name, description: name, parameters: {}, execute: async () => content }),
+      )
+    },
+    call(name, args = {}, overrides = {}) {
+      const input = {
+        callId: 'call-1',
+        name,
+        arguments: args,
+        signal: new AbortController().signal,
+        agent,
+        ...overrides,
+      }
+      return ctx.tools.execute(input as ToolExecutionInput)
+    },
+  }
+}
+
+export function textOf(content: Content): string {
+  return content.map((block) => (block.type === 'text' ? block.text : '')).join('')
+}
+
+/** The parts of the notice that ends a replacement, in the form that the harness recognises. */
+export function noticeOf(text: string): { preview: string; omitted: number; locator: string; hint: string } {
+  const notice =
+    /(?:^|\n\n)\(Omitted (\d+) bytes\. Full formatted result stored at: (.+?)\. (Use read.*)\)$/.exec(text)
+  if (!notice) throw new Error(`no spill notice in: ${text.slice(-400)}`)
+  const [, omitted, locator = '', hint = ''] = notice
+  return { preview: text.slice(0, notice.index), omitted: Number(omitted), locator, hint }
+}

@@ -1,0 +1,35 @@
+/** `npm run bench -- [--chart FILE] [section...]` */
+
+import { writeFileSync } from 'node:fs'
+import { availableParallelism, cpus, release } from 'node:os'
+import { parseArgs } from 'node:util'
+import { chart } from './chart.ts'
+import { imports, stalls } from './footprint.ts'
+import { retainers } from './retainers.ts'
+import { otherSaves, saves, toolCalls } from './saves.ts'
+import { sweep } from './sweep.ts'
+
+const { values, positionals } = parseArgs({ options: { chart: { type: 'string' } }, allowPositionals: true })
+
+const sections: Record<string, () => Promise<void>> = {
+  async saves() {
+    const cases = await saves()
+    if (values.chart) writeFileSync(values.chart, chart(cases, `Node ${parseInt(process.versions.node)}`))
+  },
+  calls: toolCalls,
+  stalls,
+  retainers,
+  others: otherSaves,
+  imports,
+  sweep,
+}
+
+const chosen = (positionals.length > 0 ? positionals : Object.keys(sections)).map((name) => {
+  const section = sections[name]
+  if (!section) throw new Error(`no section "${name}"; there are ${Object.keys(sections).join(', ')}`)
+  return section
+})
+console.log(
+  `Node ${process.version}, ${process.platform} ${release()}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
+)
+for (const section of chosen) await section()

@@ -1,0 +1,137 @@
+import { writeFileSync } from 'node:fs'
+import * as stockPolicy from '@deepseek-ai/dsh-spill-policy'
+import * as ourPolicy from 'dsh-spill-native/policy'
+import { mountRegistry, noticeOf, textOf as contentText, type Mount } from '../__test__/support/registry.ts'
+import type { Bar } from './chart.ts'
+import { geometricMean, interleave, timed, type Sampler } from './measure.ts'
+import { figure, printTable, times, VERSUS, versus } from './report.ts'
+import { freshPath, mount, ourStore, STOCK, thenClear, tunedJs, type Save } from './stores.ts'
+import { KB, linesOf, LOGS, MB, sizeName, textOf } from './texts.ts'
+
+const [stock, ours] = [await mount(STOCK), await mount(ourStore())]
+
+const saving =
+  (work: () => unknown): Sampler =>
+  () =>
+    thenClear(timed(work))
+const roundsFor = (bytes: number): number =>
+  bytes < MB ? 401 : bytes < 4 * MB ? 101 : bytes < 32 * MB ? 21 : 5
+
+export async function saves(): Promise<Bar[]> {
+  const cases = []
+  for (const bytes of [64 * KB, MB, 16 * MB]) {
+    for (const kind of LOGS) {
+      const text = textOf(kind, bytes)
+      const encoded = Buffer.from(text)
+      const ms = await interleave(roundsFor(bytes), {
+        stock: saving(() => stock(text)),
+        tuned: saving(() => tunedJs(text)),
+        ours: saving(() => ours(text)),
+        limit: () => {
+          const path = freshPath()
+          return thenClear(timed(() => writeFileSync(path, encoded)))
+        },
+      })
+      cases.push({ name: `${sizeName(bytes)} ${kind}`, bytes, ...ms })
+    }
+  }
+  const header = [
+    'Text',
+    'Stock, ms',
+    'Tuned JS, ms',
+    'Ours, ms',
+    'Limit, ms',
+    'Stock ÷ ours',
+    'Ours ÷ limit',
+  ]
+  const rows = cases.map(({ name, stock, tuned, ours, limit }) => {
+    return [name, ...[stock, tuned, ours, limit].map(figure), times(stock / ours), times(ours / limit)]
+  })
+  printTable('saveText', header, rows)
+
+  const gains = cases.map((each) => each.stock / each.ours)
+  const large = cases.filter((each) => each.bytes >= MB)
+  printTable(
+    'saveText, summed up',
+    ['Measure', 'Ratio'],
+    [
+      ['Stock ÷ ours, geometric mean', times(geometricMean(gains))],
+      ['Stock ÷ ours, worst case', times(Math.min(...gains))],
+      ['Tuned JS ÷ ours, geometric mean', times(geometricMean(cases.map((each) => each.tuned / each.ours)))],
+      [
+        'Ours ÷ limit from 1 MB up, geometric mean',
+        times(geometricMean(large.map((each) => each.ours / each.limit))),
+      ],
+    ],
+  )
+  return cases
+}
+
+export async function otherSaves(): Promise<void> {
+  const rows: string[][] = []
+  const compare = async (
+    name: string,
+    rounds: number,
+    work: (save: Save) => unknown,
+    rival = ours,
+  ): Promise<void> => {
+    rows.push(
+      versus(
+        name,
+        await interleave(rounds, { stock: saving(() => work(stock)), ours: saving(() => work(rival)) }),
+      ),
+    )
+  }
+  const singles = [
+    ['ASCII', KB],
+    ['Latin-1', MB],
+    ['emoji', MB],
+    ['one-line JSON', 64 * KB],
+    ['one-line JSON', 5 * MB],
+  ] as const
+  for (const [kind, bytes] of singles) {
+    const text = textOf(kind, bytes)
+    await compare(`${sizeName(bytes)} ${kind}`, roundsFor(bytes), (save) => save(text))
+  }
+  const json = textOf('one-line JSON', 5 * MB)
+  await compare(
+    'The same, with no reading copy',
+    21,
+    (save) => save(json),
+    await mount(ourStore({ readingCopy: false })),
+  )
+
+  const small = textOf('mixed', 64 * KB)
+  await compare('64 saves of 64 KB mixed at once', 21, (save) =>
+    Promise.all(Array.from({ length: 64 }, () => save(small))),
+  )
+  const lines = linesOf('mixed', 100_000)
+  await compare('100,000 mixed lines joined with +', 21, (save) =>
+    save(lines.reduce((text, line) => text + line)),
+  )
+  for (const bytes of [6 * MB, 60 * MB, 500 * MB]) {
+    const text = textOf('mixed', bytes)
+    await compare(`${sizeName(bytes)} mixed`, roundsFor(bytes), (save) => save(text))
+  }
+  printTable('Other saves', VERSUS, rows)
+}
+
+export async function toolCalls(): Promise<void> {
+  const rows = []
+  for (const kind of LOGS) {
+    const text = textOf(kind, 16 * MB)
+    const through = async (store: Mount, policy: Mount[0]): Promise<Sampler> => {
+      const registry = await mountRegistry([store, [policy, { maxInlineBytes: 50_000 }]])
+      registry.define('tool', text)
+      // Throws unless the result was spilled.
+      return saving(async () => noticeOf(contentText((await registry.call('tool')).content)))
+    }
+    const ms = await interleave(15, {
+      stock: await through(STOCK, stockPolicy),
+      ours: await through(ourStore(), ourPolicy),
+      storeOnly: await through(ourStore(), stockPolicy),
+    })
+    rows.push([...versus(`16 MB ${kind}`, ms), times(ms.stock / ms.storeOnly)])
+  }
+  printTable('A whole tool call through the registry', [...VERSUS, 'With our store alone'], rows)
+}

@@ -1,0 +1,48 @@
+/** The contenders. Each saves one text and resolves to the file's path. */
+
+import { randomBytes } from 'node:crypto'
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFile } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { Context } from '@deepseek-ai/cordis'
+import type { SaveTextSpill } from '@deepseek-ai/dsh-spill'
+import StockStore from '@deepseek-ai/dsh-spill-local'
+import OurStore, { sessionDir, type Config } from 'dsh-spill-native'
+import { SESSION_ID, type Mount } from '../__test__/support/registry.ts'
+
+export type Save = (content: string) => Promise<unknown>
+
+export const ROOT = mkdtempSync(join(tmpdir(), 'dsh-bench-'))
+export const SESSION_DIR = sessionDir(ROOT, SESSION_ID)
+mkdirSync(SESSION_DIR, { mode: 0o700 })
+process.on('exit', () => rmSync(ROOT, { recursive: true }))
+
+export const STOCK: Mount = [StockStore, { root: ROOT }]
+
+/** At its defaults, but for the sweep, which would go through the temp roots of whoever runs this. */
+export function ourStore(config: Config = {}): Mount {
+  return [OurStore, { root: ROOT, cleanupPeriodDays: 0, ...config }]
+}
+
+export async function mount([plugin, config]: Mount): Promise<Save> {
+  const ctx = new Context()
+  await ctx.plugin(plugin, config)
+  const request = { owner: { sessionId: SESSION_ID }, source: {}, suggestedName: 'bash.txt' } as SaveTextSpill
+  return (content) => ctx.spillStore.saveText({ ...request, content })
+}
+
+export function freshPath(): string {
+  return join(SESSION_DIR, `${randomBytes(6).toString('hex')}-bash.txt`)
+}
+
+/** Plain JavaScript at its best: one encoding, one write, and no checks on the directory. */
+export const tunedJs: Save = (content) =>
+  promisify(writeFile)(freshPath(), Buffer.from(content), { flag: 'wx', mode: 0o600 })
+
+/** Takes a sample, then removes what it saved, so that no sample pays for flushing another's pages. */
+export async function thenClear(sample: Promise<number>): Promise<number> {
+  const value = await sample
+  for (const name of readdirSync(SESSION_DIR)) rmSync(join(SESSION_DIR, name))
+  return value
+}
