@@ -32,7 +32,7 @@ export function sweepSpillRoots(options: SweepOptions): Promise<void> {
 /** The canonical paths of the default roots in `base` that are safe to sweep. It never rejects. */
 export async function discoverDefaultRoots(warn: WarnFn, base: string = tempDir()): Promise<string[]> {
   try {
-    const { roots, warnings } = await native.discoverDefaultRoots(base)
+    const { roots, warnings } = await native.discoverDefaultRoots(resolve(base))
     report(warnings, warn)
     return roots
   } catch (error) {

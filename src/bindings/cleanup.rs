@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::failure::path_string;
 use super::promise::in_background;
 use crate::store::cleanup::{self, Rules, Scope, ScopedRoot, SessionListing, Warnings};
+use crate::store::{literal_path, plain_path};
 
 #[napi(object, object_to_js = false)]
 pub struct CleanupRoot {
@@ -30,11 +30,11 @@ pub struct CleanupScope {
 impl From<CleanupScope> for Scope {
     fn from(scope: CleanupScope) -> Self {
         let scoped = |root: CleanupRoot| ScopedRoot {
-            path: root.path.into(),
+            path: literal_path(root.path),
             prune_when_empty: root.prune_when_empty,
         };
         let roots = scope.roots.into_iter().map(scoped).collect();
-        Self { roots, spared: scope.spared.map(Into::into), session_dir: scope.session_dir }
+        Self { roots, spared: scope.spared.map(literal_path), session_dir: scope.session_dir }
     }
 }
 
@@ -44,14 +44,14 @@ pub struct Discovery {
     pub warnings: Vec<String>,
 }
 
-/// The default roots in `tempDir` that are safe to sweep.
+/// The default roots in the absolute `tempDir` that are safe to sweep.
 #[napi(catch_unwind, ts_return_type = "Promise<Discovery>")]
 pub fn discover_default_roots(env: &Env, temp_dir: String) -> Result<Object<'_>> {
     in_background(env, move || {
         let warnings = Warnings::default();
-        let roots = cleanup::discover_default_roots(temp_dir.as_ref(), &warnings);
+        let roots = cleanup::discover_default_roots(&literal_path(temp_dir), &warnings);
         Discovery {
-            roots: roots.iter().map(|root| path_string(root)).collect(),
+            roots: roots.iter().map(|root| plain_path(root)).collect(),
             warnings: warnings.into_messages(),
         }
     })
@@ -78,11 +78,11 @@ pub struct ListedSession {
 impl From<SessionListing> for ListedSession {
     fn from(SessionListing { path, file_count, bytes, modified_ms, files }: SessionListing) -> Self {
         let files = files.into_iter().map(|file| ListedFile {
-            path: path_string(&path.join(file.name)),
+            path: plain_path(&path.join(file.name)),
             bytes: file.bytes as f64,
             modified_ms: file.modified_ms,
         });
-        let (files, path) = (files.collect(), path_string(&path));
+        let (files, path) = (files.collect(), plain_path(&path));
         Self { path, file_count: file_count as f64, bytes: bytes as f64, modified_ms, files }
     }
 }

@@ -3,7 +3,7 @@
 use napi::Either;
 use napi_derive::napi;
 
-use crate::store::{self, Cause};
+use crate::store::{self, Cause, plain_path};
 
 /// What is needed to build an error in Node's shape.
 #[napi(object, object_from_js = false)]
@@ -20,15 +20,11 @@ impl From<store::Error> for Failure {
     fn from(error: store::Error) -> Self {
         let refused = error.is_refusal();
         let (Cause::System(description) | Cause::Refused(description)) = error.cause;
-        let path = path_string(&error.path);
+        let path = plain_path(&error.path);
         Self { code: error.code.into(), syscall: error.syscall.into(), path, description, refused }
     }
 }
 
 pub fn as_data<T>(result: store::Result<T>) -> Either<T, Failure> {
     result.map_or_else(|error| Either::B(error.into()), Either::A)
-}
-
-pub fn path_string(path: &std::path::Path) -> String {
-    path.to_string_lossy().into_owned()
 }

@@ -3,9 +3,9 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::failure::{Failure, as_data, path_string};
-use crate::store::layout;
+use super::failure::{Failure, as_data};
 use crate::store::root::{self, Root};
+use crate::store::{layout, literal_path, plain_path};
 
 /// Makes any string into one harmless path segment.
 #[napi(catch_unwind)]
@@ -22,13 +22,13 @@ pub fn session_dir_name(session_id: String) -> String {
 /// This process's default root, created under `tempDir` if need be.
 #[napi(catch_unwind)]
 pub fn default_root(temp_dir: String) -> Either<String, Failure> {
-    as_data(Root::Default { temp_dir: temp_dir.into() }.ensure().map(|path| path_string(&path)))
+    as_data(Root::Default { temp_dir: literal_path(temp_dir) }.ensure().map(|path| plain_path(&path)))
 }
 
 /// This process's default root, if one has been needed.
 #[napi(catch_unwind)]
 pub fn active_default_root() -> Option<String> {
-    root::active_default().as_deref().map(path_string)
+    root::active_default().as_deref().map(plain_path)
 }
 
 /// Whether `name` has the form that `sessionDirName` gives.

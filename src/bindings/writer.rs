@@ -7,12 +7,12 @@ use napi_derive::napi;
 use tracing::Span;
 
 use super::chunk::with_text;
-use super::failure::{Failure, as_data, path_string};
+use super::failure::{Failure, as_data};
 use super::promise::Settler;
 use crate::pool::Strand;
 use crate::store::cleanup::Quota;
 use crate::store::root::Root;
-use crate::store::{self, Request, Save, Saved};
+use crate::store::{self, Request, Save, Saved, literal_path, plain_path};
 use crate::text::Blocks;
 
 #[napi(object, object_to_js = false)]
@@ -36,8 +36,8 @@ pub struct SavedFile {
 
 impl From<Saved> for SavedFile {
     fn from(saved: Saved) -> Self {
-        let reading_copy = saved.reading_copy.as_deref().map(path_string);
-        Self { path: path_string(&saved.path), bytes: saved.bytes as f64, reading_copy }
+        let reading_copy = saved.reading_copy.as_deref().map(plain_path);
+        Self { path: plain_path(&saved.path), bytes: saved.bytes as f64, reading_copy }
     }
 }
 
@@ -66,7 +66,9 @@ impl SpillWriter {
     /// Starts opening the file, while the caller encodes. At least `promisedBytes` will be appended.
     #[napi(constructor, catch_unwind)]
     pub fn new(options: WriterOptions, promised_bytes: f64, quota: Option<&SpillQuota>) -> Self {
-        let path = options.path.into();
+        // Or the end of a worker could unload this library under the pool's threads.
+        retain_current_module_for_unload_safety();
+        let path = literal_path(options.path);
         let request = Request {
             root: if options.default_root { Root::Default { temp_dir: path } } else { Root::at(path) },
             session_id: options.session_id,

@@ -47,7 +47,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Cause::System(words) | Cause::Refused(words)) = &self.cause;
-        write!(f, "{}: {words}, {} '{}'", self.code, self.syscall, self.path.display())
+        write!(f, "{}: {words}, {} '{}'", self.code, self.syscall, os::plain_path(&self.path))
     }
 }
 

@@ -11,4 +11,5 @@ pub mod root;
 mod save;
 
 pub use error::{Cause, Error, Result};
+pub use os::{literal_path, plain_path};
 pub use save::{Request, Save, Saved};

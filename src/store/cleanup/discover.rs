@@ -23,7 +23,7 @@ pub fn discover_default_roots(temp_dir: &Path, warnings: &Warnings) -> Vec<PathB
 
 fn candidates(temp_dir: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for entry in fs::read_dir(dunce::canonicalize(temp_dir)?)? {
+    for entry in fs::read_dir(fs::canonicalize(temp_dir)?)? {
         let entry = entry?;
         if entry.file_name().to_str().is_some_and(layout::is_default_root_name)
             && entry.file_type().is_ok_and(|kind| kind.is_dir())

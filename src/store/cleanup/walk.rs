@@ -178,7 +178,7 @@ fn check_ancestors(dir: &Dir) -> Result<()> {
     match os::replaceable_ancestor(dir.path()).during("lstat", dir.path())? {
         None => Ok(()),
         Some(step) => {
-            let reason = format!("another user owns or can write to '{}'", step.display());
+            let reason = format!("another user owns or can write to '{}'", os::plain_path(&step));
             Err(Error::refused("EACCES", "open", dir.path(), reason))
         }
     }

@@ -1,6 +1,7 @@
 //! What the store needs from an operating system. Each platform gives the same interface:
 //!
 //! - `Dir`, an open directory. What is checked through it stays true of what is used through it.
+//! - `literal_path` and `plain_path`, for paths on their way in and out.
 //! - `error_code`, Node's name for an OS error.
 //! - `preallocate`, `sync_file` and `surface_write_errors`, for a file being written.
 //! - `sync_ancestors` and `replaceable_ancestor`, for the path above a directory.
@@ -9,6 +10,10 @@
 mod unix;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+pub use windows::*;
 
 /// Who can get at a directory, from the fewest to the most.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -18,6 +23,7 @@ pub enum Access {
     /// Ours, with other permissions, but only we can change it.
     Loose,
     /// Ours, and others can change it.
+    #[cfg_attr(windows, expect(dead_code))]
     Shared,
     /// Another user's.
     Foreign,
@@ -29,6 +35,7 @@ pub enum Kind {
     Dir,
     /// A symbolic link or a junction.
     Link,
+    #[cfg_attr(windows, expect(dead_code))]
     Other,
 }
 

@@ -26,6 +26,14 @@ fn our_uid() -> u32 {
     rustix::process::geteuid().as_raw()
 }
 
+pub fn literal_path(path: String) -> PathBuf {
+    path.into()
+}
+
+pub fn plain_path(path: &Path) -> String {
+    path.to_string_lossy().into()
+}
+
 pub fn error_code(raw: i32) -> Option<&'static str> {
     macro_rules! named {
         ($($name:ident)*) => { [(Errno::ACCESS, "EACCES"), $((Errno::$name, concat!("E", stringify!($name)))),*] };
