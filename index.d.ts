@@ -85,7 +85,7 @@ export declare const DEFAULT_ROOT_PREFIX: string
 /** This process's default root, created under `tempDir` if need be. */
 export declare function defaultRoot(tempDir: string): string | Failure
 
-/** The default roots in `tempDir` that are safe to sweep. */
+/** The default roots in the absolute `tempDir` that are safe to sweep. */
 export declare function discoverDefaultRoots(tempDir: string): Promise<Discovery>
 
 export interface Discovery {

@@ -18,15 +18,16 @@ export function run(command, args, options = {}) {
 }
 
 /**
- * Runs a dependency's command under this Node. Its output goes to stderr, as npm parses our stdout.
+ * Runs a dependency's command under this Node. By default its output goes to stderr, as npm parses our stdout.
  * @param {string} dependency
  * @param {string} bin
  * @param {string[]} args
+ * @param {import('node:child_process').StdioOptions} [stdio]
  */
-export function runBin(dependency, bin, args) {
+export function runBin(dependency, bin, args, stdio = ['ignore', 2, 2]) {
   const dir = join(PROJECT, 'node_modules', dependency)
-  const script = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8')).bin[bin]
-  run(process.execPath, [join(dir, script), ...args], { stdio: ['ignore', 2, 2] })
+  const bins = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8')).bin
+  run(process.execPath, [join(dir, typeof bins === 'string' ? bins : bins[bin]), ...args], { stdio })
 }
 
 /**

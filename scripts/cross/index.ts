@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process'
 import { closeSync, copyFileSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fail, PROJECT, run } from '../run.js'
-import { buildEnvironment, host, qemu, TOOLS, wine, type Emulator } from './tools.ts'
+import { buildEnvironment, host, qemu, TOOLS, wine, withoutCxx, type Emulator } from './tools.ts'
 
 interface Target {
   triple: string
@@ -29,18 +29,37 @@ const BUILD_STD = '-Zbuild-std=std,panic_unwind'
 const build = buildEnvironment()
 
 function check(triple: string): void {
-  // Nothing is linked, so the C++ need not really be compiled.
-  const env = { ...build, TARGET_CXX: 'true', TARGET_AR: 'true' }
+  const env = { ...build, ...withoutCxx() }
   run('cargo', ['clippy', BUILD_STD, '--all-targets', '--target', triple, '--', '-D', 'warnings'], { env })
 }
 
 /** Returns the files that cargo made of this crate. */
 function compile(triple: string, ...extra: string[]): string[] {
-  const env = triple.endsWith('musl') ? { ...build, RUSTFLAGS: '-C target-feature=-crt-static' } : build
-  const args = ['zigbuild', BUILD_STD, '--release', '--target', triple, '--message-format=json-render-diagnostics', ...extra]
-  const { status, stdout } = spawnSync('cargo', args, { cwd: PROJECT, env, stdio: ['ignore', 'pipe', 2], maxBuffer: 1e8 })
+  const env = { ...build }
+  if (triple.endsWith('musl')) env.RUSTFLAGS = '-C target-feature=-crt-static'
+  // Lets zig compile simdutf's AVX-512 code, which still runs only where the CPU has it.
+  if (triple.startsWith('x86_64')) env.CXXFLAGS = '-mevex512'
+  const args = [
+    'zigbuild',
+    BUILD_STD,
+    '--release',
+    '--target',
+    triple,
+    '--message-format=json-render-diagnostics',
+    ...extra,
+  ]
+  const { status, stdout } = spawnSync('cargo', args, {
+    cwd: PROJECT,
+    env,
+    stdio: ['ignore', 'pipe', 2],
+    maxBuffer: 1e8,
+  })
   if (status !== 0) fail(`${triple} does not build`)
-  const messages: { filenames?: string[] }[] = stdout.toString().trim().split('\n').map((line) => JSON.parse(line))
+  const messages: { filenames?: string[] }[] = stdout
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
   return messages.findLast((message) => message.filenames)?.filenames ?? []
 }
 
@@ -49,20 +68,28 @@ function emulate({ launcher, env }: Emulator, args: string[], extra: NodeJS.Proc
   const log = join(TOOLS, 'output.log')
   const [input, output] = [openSync(log, 'w+'), openSync(log, 'a')]
   const [command = '', ...rest] = [...launcher, ...args]
-  const { status } = spawnSync(command, rest, { cwd: PROJECT, env: { ...process.env, ...env, ...extra }, stdio: [input, output, output] })
+  const { status } = spawnSync(command, rest, {
+    cwd: PROJECT,
+    env: { ...process.env, ...env, ...extra },
+    stdio: [input, output, output],
+  })
   ;[input, output].forEach(closeSync)
   process.stdout.write(readFileSync(log))
   if (status !== 0) fail(`${args[0]} failed`)
 }
 
 function cross(name: string): string {
-  const { triple, emulator, checkOnly } = TARGETS[name] ?? fail(`no target ${name}; there are ${Object.keys(TARGETS).join(', ')}`)
+  const { triple, emulator, checkOnly } =
+    TARGETS[name] ?? fail(`no target ${name}; there are ${Object.keys(TARGETS).join(', ')}`)
   if (checkOnly) {
     check(triple)
     return 'type-checked'
   }
   const addon = join(TOOLS, `dsh-spill-native.${name}.node`)
-  copyFileSync(compile(triple).find((file) => /\.(so|dll|dylib)$/.test(file)) ?? fail('cargo made no library'), addon)
+  copyFileSync(
+    compile(triple).find((file) => /\.(so|dll|dylib)$/.test(file)) ?? fail('cargo made no library'),
+    addon,
+  )
   if (!emulator) return 'built'
 
   const platform = emulator(build)

@@ -97,7 +97,9 @@ impl Dir {
     pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         // A scanner that has the file mapped makes this fail as "access denied".
         let held = [BUSY, &[win::ERROR_ACCESS_DENIED]].concat();
-        patiently(&held, || nt::rename(&self.open_to_delete(from.as_ref(), FILE_NON_DIRECTORY_FILE)?, to))
+        patiently(&held, || {
+            nt::rename(&self.open_to_delete(from.as_ref(), FILE_NON_DIRECTORY_FILE)?, &self.handle, to)
+        })
     }
 
     pub fn remove_file(&self, name: &OsStr) -> io::Result<()> {

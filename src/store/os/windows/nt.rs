@@ -69,8 +69,8 @@ impl Open<'_> {
     }
 }
 
-/// Renames `file` within its directory. Fails if the name is taken.
-pub fn rename(file: &File, name: &str) -> io::Result<()> {
+/// Fails if `dir` has the name already.
+pub fn rename(file: &File, dir: &File, name: &str) -> io::Result<()> {
     /// `FILE_RENAME_INFORMATION`, with room for the name.
     #[repr(C)]
     struct Rename {
@@ -83,7 +83,7 @@ pub fn rename(file: &File, name: &str) -> io::Result<()> {
 
     let wide = wide_name(name.as_ref())?;
     let name_bytes = size_of_val(&wide[..]) as u32;
-    let mut request = Rename { replace: 0, dir: ptr::null_mut(), name_bytes, name: [0; NAME_MAX] };
+    let mut request = Rename { replace: 0, dir: dir.as_raw_handle(), name_bytes, name: [0; NAME_MAX] };
     request.name[..wide.len()].copy_from_slice(&wide);
     // SAFETY: `Rename` has the layout that this class takes, and holds the `name_bytes` that it announces.
     unsafe { set_information(file, nt::FileRenameInformation, &request) }

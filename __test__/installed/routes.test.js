@@ -1,0 +1,191 @@
+// The real `dsh`, with the packed package installed by each route, against a scripted model.
+
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { zstdDecompressSync } from 'node:zlib'
+import ava from 'ava'
+import { PROJECT, run } from '../support/child.js'
+import { installHarness, overrideHarness, pack, STOCK_PACKAGES, User, workspace } from '../support/harness.js'
+import { serve } from '../support/npm-registry.js'
+import { noticeOf } from '../support/registry.ts'
+import { copyOf, filesUnder, HINT, modeOf, plant, read, scratch } from '../support/store.js'
+
+const test = ava.serial
+const SEQUENCE = Array.from({ length: 12_000 }, (_, n) => `${n + 1}\n`).join('')
+const SWITCH_POLICY = /```yaml\n(- id: spill-policy\n[^`]+)```/.exec(read(join(PROJECT, 'README.md')))[1]
+
+let harness, overridden, tarball
+
+test.before(async () => {
+  ;[harness, tarball] = await Promise.all([installHarness(), pack()])
+  overridden = await overrideHarness(harness, `file:${tarball}`)
+})
+
+const ROUTES = {
+  bundle: {
+    async install() {
+      const user = new User(harness)
+      await user.plugin('add', tarball)
+      return user
+    },
+    root: (user) => join(user.home, 'spill'),
+    policy: 'dsh-spill-native/policy',
+    doctor: (user) => user.plugin('exec', 'dsh-spill-native', 'doctor'),
+  },
+  override: {
+    install: async () => new User(overridden),
+    root: (user) => join(user.temp, 'dsh-spill-'),
+    policy: '@deepseek-ai/dsh-spill-local/policy',
+    doctor: (user) => user.run(['dsh-spill-native', 'doctor']),
+  },
+}
+
+const count = (call) => call('bash', { command: 'seq 1 12000', description: 'Count' })
+const runCode = (call, code) => call('run_code', { code, description: 'Compute' })
+
+/** Only our store writes a reading copy. */
+async function assertOurStoreSpills(t, user) {
+  const shown = await user.session((call) => runCode(call, `return 'x'.repeat(60000)`), {
+    DSH_TOOLS_MODE: 'code',
+  })
+  t.is(read(copyOf({ retrievalHint: shown })).replaceAll('↩\n', ''), 'x'.repeat(60_000))
+}
+
+function sessionLog({ home }) {
+  let [rest, log] = [fs.readFileSync(join(home, 'sessions', filesUnder(join(home, 'sessions'))[0])), '']
+  while (rest.length > 0) {
+    const { buffer, engine } = zstdDecompressSync(rest, { info: true })
+    ;[rest, log] = [rest.subarray(engine.bytesWritten), log + buffer]
+  }
+  return log
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+}
+
+/** Finds NEEDLE in the middle of a result with `grep`, then reads its line with `read`. */
+async function findNeedle(t, call, expression) {
+  const path = copyOf({ retrievalHint: await runCode(call, `return ${expression}`) })
+  const [, line] = /^Line (\d+): .*NEEDLE-42/m.exec(await call('grep', { path, pattern: 'NEEDLE-42' }))
+  const shown = await call('read', { file_path: path, offset: Number(line), limit: 1 })
+  t.regex(shown, /NEEDLE-42/)
+  t.notRegex(shown, /truncated/)
+}
+
+for (const [name, route] of Object.entries(ROUTES)) {
+  for (const policy of ['stock', 'our']) {
+    const setUp = async () => {
+      const user = await route.install()
+      if (policy === 'our') user.patch(SWITCH_POLICY.replace(ROUTES.bundle.policy, `'${route.policy}'`))
+      return user
+    }
+
+    test(`${name}, ${policy} policy: a result spills, and read and grep get it back`, async (t) => {
+      const user = await setUp()
+      await user.session(async (call) => {
+        const shown = await count(call)
+        const { locator, hint } = noticeOf(shown)
+        t.true(Buffer.byteLength(shown) <= 50_000 && locator.startsWith(route.root(user)))
+        t.deepEqual([read(locator), modeOf(locator), hint], [SEQUENCE, '600', HINT])
+        t.regex(await call('read', { file_path: locator, offset: 6000, limit: 1 }), /^6000: 6000$/m)
+        t.regex(await call('grep', { path: locator, pattern: '^6001$' }), /^Line 6001: 6001$/m)
+        t.is(shown.includes('of 12000 omitted'), policy === 'our')
+      })
+    })
+
+    test(`${name}, ${policy} policy: the log's copy of a sub-call spills`, async (t) => {
+      const user = await setUp()
+      fs.writeFileSync(join(user.cwd, 'big.txt'), `${'wide '.repeat(8)}\n`.repeat(2000))
+      const code = `return (await tools.read({ file_path: 'big.txt' })).lines.length`
+      const shown = await user.session((call) => runCode(call, code), { DSH_TOOLS_MODE: 'code' })
+      const [{ text }] = sessionLog(user).find((event) => event.type === 'tool/code-dispatch').data.content
+      const { locator } = noticeOf(text)
+      t.true(locator.startsWith(route.root(user)) && locator.endsWith('-read.txt'))
+      t.true(read(locator).includes(`\n${shown}: wide`))
+      t.is(text.includes(' omitted ...]'), policy === 'our')
+    })
+  }
+
+  test(`${name}: the middle of one-line JSON, of Chinese and of text with a NUL is found and read`, async (t) => {
+    const user = await route.install()
+    const script = async (call) => {
+      await findNeedle(
+        t,
+        call,
+        `JSON.stringify(Array.from({ length: 2e5 }, (_, n) => ({ n, id: n === 1e5 ? 'NEEDLE-42' : 'hay' + n })))`,
+      )
+      await findNeedle(t, call, `'没有空格的中文'.repeat(5e4) + 'NEEDLE-42' + '没有空格的中文'.repeat(5e4)`)
+      await findNeedle(t, call, String.raw`'\0' + 'hay\n'.repeat(5e4) + 'NEEDLE-42\n' + 'hay\n'.repeat(5e4)`)
+    }
+    await user.session(script, { DSH_TOOLS_MODE: 'both' })
+    t.regex(await route.doctor(user), /profile headless: dsh-spill-native is on/)
+  })
+}
+
+test('a read at the first omitted line continues where the head stopped', async (t) => {
+  const user = await ROUTES.bundle.install()
+  user.patch(SWITCH_POLICY)
+  const script = async (call) => {
+    for (const [ending, last] of [
+      ['\n', '\n'],
+      ['\r\n', '\r\n'],
+      ['\n', ''],
+    ]) {
+      const code = `return Array.from({ length: 9000 }, (_, n) => '😀 row ' + (n + 1)).join(${JSON.stringify(ending)}) + ${JSON.stringify(last)}`
+      const shown = await runCode(call, code)
+      const around = /row (\d+)\r?\n\[\.\.\. lines (\d+)-(\d+) of (\d+) omitted \.\.\.\]\n😀 row (\d+)/.exec(
+        shown,
+      )
+      const [headEnd, first, final, total, tailStart] = around.slice(1).map(Number)
+      const resumed = await call('read', { file_path: noticeOf(shown).locator, offset: first, limit: 1 })
+      t.true(resumed.includes(`\n${first}: 😀 row ${headEnd + 1}\n`) && resumed.includes(`of ${total}.`))
+      t.is(final, tailStart - 1)
+    }
+  }
+  await user.session(script, { DSH_TOOLS_MODE: 'both' })
+})
+
+test('the bundle expires its own root, and removing it brings stock back and keeps the spills', async (t) => {
+  const user = await ROUTES.bundle.install()
+  const expired = plant(ROUTES.bundle.root(user))
+  const { locator } = noticeOf(await user.session(count))
+  t.false(fs.existsSync(expired))
+  await user.plugin('remove', 'dsh-spill-native')
+  t.true(noticeOf(await user.session(count)).locator.startsWith(user.temp))
+  t.is(read(locator), SEQUENCE)
+})
+
+test("an override replaces both packages, and keeps the user's root and what is in it", async (t) => {
+  const [user, root] = [new User(overridden), scratch()]
+  const old = plant(root)
+  user.patch(`- id: spill-local\n  config:\n    root: ${root}\n`)
+  t.true(noticeOf(await user.session(count)).locator.startsWith(root))
+  t.true(fs.existsSync(old))
+  const copies = filesUnder(overridden).filter((file) =>
+    STOCK_PACKAGES.some((name) => file.endsWith(`${name}/package.json`)),
+  )
+  t.deepEqual(
+    copies.map((file) => JSON.parse(read(join(overridden, file))).name),
+    ['dsh-spill-native', 'dsh-spill-native'],
+  )
+})
+
+test('the published shape installs with scripts off, by npm and by dsh plugin add', async (t) => {
+  const staged = workspace()
+  await run([process.execPath, 'scripts/stage.ts', PROJECT, staged, '--partial'])
+  t.deepEqual(
+    filesUnder(join(staged, 'main')).filter((file) => file.endsWith('.node')),
+    [],
+  )
+  const platforms = fs.readdirSync(join(staged, 'platforms')).map((name) => join(staged, 'platforms', name))
+  const { version } = JSON.parse(read(join(PROJECT, 'package.json')))
+  const registry = `--registry=${await serve([join(staged, 'main'), ...platforms, join(PROJECT, 'node_modules', 'yaml')])}`
+
+  await assertOurStoreSpills(
+    t,
+    new User(await overrideHarness(harness, `npm:dsh-spill-native@${version}`, registry)),
+  )
+  const user = new User(harness)
+  await user.plugin('add', 'dsh-spill-native', '--ignore-scripts', registry)
+  await assertOurStoreSpills(t, user)
+})

@@ -1,0 +1,137 @@
+// What both policies must do, run against both, through the real registry.
+
+import * as stockPolicy from '@deepseek-ai/dsh-spill-policy'
+import { SpillStore } from '@deepseek-ai/dsh-spill'
+import test from 'ava'
+import Store, { sessionDir } from 'dsh-spill-native'
+import * as ourPolicy from 'dsh-spill-native/policy'
+import { mountRegistry, noticeOf, SESSION_ID, textOf } from '../support/registry.ts'
+import { filesUnder, HINT, lines, read, scratch } from '../support/store.js'
+
+const CAP = 2000
+const BIG = lines(60_000)
+const text = (text) => ({ type: 'text', text })
+
+/** A store that is not ours, and keeps what it is asked to save. */
+function memoryStore(requests) {
+  return class extends SpillStore {
+    async saveText(request) {
+      requests.push(request)
+      return { locator: 'memory://1', bytes: Buffer.byteLength(request.content), retrievalHint: HINT }
+    }
+  }
+}
+
+for (const [whose, policy] of Object.entries({ stock: stockPolicy, our: ourPolicy })) {
+  const setUp = async ({
+    root = scratch(),
+    stores = [[Store, { root }]],
+    config = { maxInlineBytes: CAP },
+    mode,
+  } = {}) => {
+    const registry = await mountRegistry([...stores, [policy, config]], mode)
+    registry.define('big', BIG)
+    const shown = async (...call) => textOf((await registry.call(...call)).content)
+    const runCode = (tool) =>
+      shown('run_code', { code: `return (await tools.${tool}({}))[0].text.length`, description: 'call' })
+    return { ...registry, root, shown, runCode }
+  }
+
+  test(`${whose} policy: an oversized result is saved, and the model gets a preview`, async (t) => {
+    const { root, shown } = await setUp()
+    const replacement = await shown('big')
+    const { preview, locator, hint } = noticeOf(replacement)
+    t.true(Buffer.byteLength(replacement) <= CAP)
+    t.true(preview.startsWith(BIG.slice(0, 500)) && preview.endsWith(BIG.slice(-500)))
+    t.true(locator.startsWith(sessionDir(root, SESSION_ID)) && locator.endsWith('-big.txt'))
+    t.deepEqual([read(locator), hint], [BIG, HINT])
+  })
+
+  test(`${whose} policy: the log's copy of a sub-call is bounded, and the program's is not`, async (t) => {
+    const { root, define, runCode, logged } = await setUp({ mode: 'both' })
+    define('read', BIG)
+    t.is(await runCode('read'), String(BIG.length))
+    t.is(read(noticeOf(textOf(logged[0])).locator), BIG)
+    t.is(filesUnder(root).length, 1)
+  })
+
+  test(`${whose} policy: any store is told the owner and the source`, async (t) => {
+    const requests = []
+    const { shown, runCode } = await setUp({ stores: [[memoryStore(requests)]], mode: 'both' })
+    t.is(noticeOf(await shown('big')).locator, 'memory://1')
+    await runCode('big')
+    const request = (callId, label) => ({
+      owner: { sessionId: SESSION_ID },
+      source: { toolName: 'big', callId, label },
+      suggestedName: 'big.txt',
+      content: BIG,
+    })
+    t.deepEqual(requests, [request('call-1', 'result'), request('call-1:code:1', 'dispatch')])
+  })
+
+  test(`${whose} policy: the cap counts the bytes of all blocks`, async (t) => {
+    const { define, shown } = await setUp()
+    define('fits', [text('é'.repeat(500)), text('x'.repeat(1000))])
+    define('over', [text('é'.repeat(500)), text('x\n'.repeat(500)), text('!')])
+    t.is(await shown('fits'), 'é'.repeat(500) + 'x'.repeat(1000))
+    t.is(read(noticeOf(await shown('over')).locator), `${'é'.repeat(500)}${'x\n'.repeat(500)}!`)
+  })
+
+  test(`${whose} policy: read, and content that is not all text, are left alone`, async (t) => {
+    const { root, define, shown } = await setUp()
+    define('read', BIG)
+    define('mixed', [text(BIG), { type: 'reasoning', text: 'why' }])
+    t.deepEqual([await shown('read'), await shown('mixed'), filesUnder(root)], [BIG, BIG, []])
+  })
+
+  test(`${whose} policy: it bounds what a later listener gives, but not a block or a value`, async (t) => {
+    const { ctx, call, shown } = await setUp()
+    const additionalContexts = [
+      { id: 'm', role: 'user', content: [text('note')], source: { kind: 'plugin', plugin: 'test' } },
+    ]
+    let decision = { kind: 'accept', content: [text(`${BIG}changed`)], additionalContexts }
+    ctx.on('tools/post-execute', async () => decision)
+    const result = await call('big')
+    t.is(read(noticeOf(textOf(result.content)).locator), `${BIG}changed`)
+    t.deepEqual(result.additionalContexts, additionalContexts)
+    decision = { kind: 'block', feedback: [text(BIG)] }
+    t.is(await shown('big'), BIG)
+    decision = { kind: 'accept', value: [text(BIG)] }
+    t.is(await shown('big'), BIG)
+  })
+
+  const obstacles = {
+    'no session': [{}, { agent: undefined }],
+    'no store': [{ stores: [] }],
+    'a failed save': [{ root: import.meta.filename }],
+    'no room for the notice': [{ config: { maxInlineBytes: 50 } }],
+  }
+  for (const [obstacle, [options, overrides]] of Object.entries(obstacles)) {
+    test(`${whose} policy: with ${obstacle}, it warns and leaves the result`, async (t) => {
+      const { call, warnings } = await setUp(options)
+      t.like(await call('big', {}, overrides), { isError: false, content: [text(BIG)] })
+      t.is(warnings.length, 1)
+    })
+  }
+
+  test(`${whose} policy: without a cap it does nothing, and with a bad one it fails to load`, async (t) => {
+    t.is(await (await setUp({ config: {} })).shown('big'), BIG)
+    for (const maxInlineBytes of [-1, 1.5, '5', NaN]) {
+      await t.throwsAsync(setUp({ config: { maxInlineBytes } }), { message: /maxInlineBytes/ })
+    }
+  })
+}
+
+test('our policy gives the same replacement on both arms, under either name of the second', async (t) => {
+  const registry = await mountRegistry([[memoryStore([])], [ourPolicy, { maxInlineBytes: CAP }]], 'both')
+  registry.define('big', BIG)
+  const { content } = await registry.call('big')
+  await registry.call('run_code', { code: 'await tools.big({})', description: 'call' })
+  t.deepEqual(registry.logged, [content])
+
+  const dispatch = { name: 'big', subCallId: 'sub', exec: { agent: { session: { header: { id: 's' } } } } }
+  t.deepEqual(
+    await registry.ctx.waterfall('tools/ptc-dispatch-log', dispatch, async () => [text(BIG)]),
+    content,
+  )
+})

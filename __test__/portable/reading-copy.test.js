@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict'
+import { basename, dirname } from 'node:path'
+import test from 'ava'
+import * as fc from 'fast-check'
+import { forAll, textOverBoundary } from '../support/arbitrary.js'
+import { copyOf, filesUnder, HINT, lines, mountStore, read, scratch } from '../support/store.js'
+
+test('is made only for a line over 2,000 bytes or a NUL in the first 8,192', async (t) => {
+  const { save } = await mountStore()
+  const plain = ['', 'x'.repeat(2000), `${'é'.repeat(1000)}\r\nnext`, `${lines(8192)}\0`, lines(1e6)]
+  const copied = [
+    'x'.repeat(2001),
+    `${'中'.repeat(667)}\n`,
+    `${lines(8191)}\0`,
+    `${lines((256 << 10) - 1000)}\n${'x'.repeat(2001)}\n`,
+  ]
+  for (const text of plain) t.is((await save(text)).retrievalHint, HINT)
+  for (const text of copied) t.truthy(copyOf(await save(text)))
+})
+
+test('stands beside a verbatim original, whatever its name', async (t) => {
+  const { root, save } = await mountStore()
+  const text = `short\r\na\0b\n${'word '.repeat(500)}\nend`
+  const ref = await save(text, { suggestedName: 'n'.repeat(300) })
+  t.deepEqual([read(ref.locator), ref.bytes], [text, text.length])
+  t.true(ref.retrievalHint.startsWith(`${HINT} `))
+  t.is(dirname(copyOf(ref)), dirname(ref.locator))
+  t.is(basename(copyOf(ref)), `${basename(ref.locator).slice(0, 12)}.readable.txt`)
+  t.is(read(copyOf(ref)), `short\r\na␀b\n${'word '.repeat(399)}↩\n${'word '.repeat(101)}\nend`)
+  t.is(filesUnder(root).length, 2)
+})
+
+test('keeps every key and id of one-line JSON on one line', async (t) => {
+  const records = Array.from({ length: 20_000 }, (_, n) => ({ id: `ORDER-${n}`, note: 'two words' }))
+  const copy = read(copyOf(await (await mountStore()).save(JSON.stringify(records))))
+  t.is(copy.match(/"id":"ORDER-\d+"/g).length, records.length)
+  t.is(copy.match(/"note":"two words"/g).length, records.length)
+})
+
+test('has only short lines, and loses nothing', async (t) => {
+  const { save } = await mountStore()
+  await forAll(t, 40, [textOverBoundary, fc.nat(3)], async (start, offset) => {
+    const text = `${start}\n${'x'.repeat(offset)}${'😀'.repeat(1500)}`
+    const copy = read(copyOf(await save(text)))
+    assert.ok(copy.split(/\r?\n/).every((line) => Buffer.byteLength(line) <= 2000))
+    assert.ok(copy.replaceAll('↩\n', '') === text.toWellFormed().replaceAll('\0', '␀'))
+  })
+})
+
+test('readingCopy: false turns it off', async (t) => {
+  const { root, save } = await mountStore({ root: scratch(), readingCopy: false })
+  t.is((await save('\0'.repeat(9000))).retrievalHint, HINT)
+  t.is(filesUnder(root).length, 1)
+})

@@ -1,0 +1,106 @@
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import test from 'ava'
+import { discoverDefaultRoots, sessionDir } from 'dsh-spill-native'
+import { inChild, NOBODY } from '../support/child.js'
+import { testWith } from '../support/needs.js'
+import { DAY, mountStore, plant, scratch, setAge, sweep } from '../support/store.js'
+
+const { existsSync } = fs
+
+test('follows no link, except a configured root that is one', async (t) => {
+  const [root, elsewhere, link] = [scratch(), scratch(), join(scratch(), 'link')]
+  const [own, outside] = [plant(root), plant(elsewhere)]
+  const linkedFile = join(dirname(own), '0123456789ab-link')
+  fs.symlinkSync(outside, linkedFile)
+  setAge(linkedFile, 99 * DAY)
+  fs.symlinkSync(dirname(outside), sessionDir(root, 'linked'))
+  fs.symlinkSync(root, link)
+
+  t.regex((await sweep(link, { pruneWhenEmpty: true })).join(), /skipped unsafe root/)
+  t.true(existsSync(own))
+  t.regex((await sweep(link)).join(), /skipped unsafe session directory/)
+  t.deepEqual([own, linkedFile, outside].map(existsSync), [false, true, true])
+})
+
+const DANGERS = {
+  'can write to': [test, (dir) => fs.chmodSync(dir, 0o770)],
+  owns: [testWith('root'), (dir) => fs.chownSync(dir, NOBODY, NOBODY)],
+}
+
+for (const [danger, [tester, expose]] of Object.entries(DANGERS)) {
+  tester(`skips a directory that another user ${danger}, or one below it`, async (t) => {
+    for (const [path, warning] of [
+      ['..', 'session directory'],
+      ['../..', 'root'],
+      ['../../..', 'root'],
+    ]) {
+      const root = join(scratch(), 'root')
+      const file = plant(root)
+      expose(join(file, path))
+      t.regex((await sweep(root)).join(), new RegExp(`skipped unsafe ${warning}`))
+      await t.throwsAsync((await mountStore({ root, maxTotalBytes: 10 })).save('x'), { code: 'EDQUOT' })
+      t.true(existsSync(file))
+    }
+  })
+}
+
+test('a sticky ancestor is fine', async (t) => {
+  const root = join(scratch(), 'root')
+  const file = plant(root)
+  fs.chmodSync(dirname(root), 0o1777)
+  t.deepEqual([await sweep(root), existsSync(file)], [[], false])
+})
+
+test('discovery resolves the temp directory, and leaves out links and unsafe roots', async (t) => {
+  const [temp, link, warnings] = [scratch(), join(scratch(), 'link'), []]
+  fs.symlinkSync(temp, link)
+  for (const name of ['dsh-spill-safe00', 'dsh-spill-open00']) fs.mkdirSync(join(temp, name), 0o700)
+  fs.chmodSync(join(temp, 'dsh-spill-open00'), 0o777)
+  fs.symlinkSync(scratch(), join(temp, 'dsh-spill-link00'))
+  t.deepEqual(await discoverDefaultRoots((warning) => warnings.push(warning), link), [
+    join(temp, 'dsh-spill-safe00'),
+  ])
+  t.regex(warnings.join(), /skipped unsafe root.*open00/)
+})
+
+test('warns of a file that it cannot stat or delete, and goes on', async (t) => {
+  const sweepLocked = async () => {
+    if (process.getuid() === 0) {
+      fs.chownSync(process.env.TMPDIR, NOBODY, NOBODY)
+      process.setuid(NOBODY)
+    }
+    const root = scratch()
+    const modes = [0o600, 0o500, 0o700]
+    const files = modes.map((mode) => plant(root, { sessionId: `${mode}` }))
+    files.forEach((file, at) => fs.chmodSync(dirname(file), modes[at]))
+    const warnings = await sweep(root)
+    for (const file of files.slice(0, 2)) fs.chmodSync(dirname(file), 0o700)
+    return { kept: files.map(fs.existsSync), warnings: warnings.length }
+  }
+  t.deepEqual(await inChild(sweepLocked), { kept: [true, true, false], warnings: 2 })
+})
+
+async function sweepAtMount(config) {
+  const { privateRoot } = await import('dsh-spill-native')
+  const roots = { active: privateRoot(), earlier: join(process.env.TMPDIR, 'dsh-spill-abc123') }
+  const files = Object.values(roots).map((root) => plant(root))
+  await (await mountStore({ ...config, root: roots[config.root] ?? config.root })).dispose()
+  return [...files, ...Object.values(roots)].map(fs.existsSync)
+}
+
+test('by default the temp roots expire, and the active one stays', async (t) => {
+  t.deepEqual(await inChild(sweepAtMount, {}), [false, false, true, false])
+  t.deepEqual(await inChild(sweepAtMount, { root: scratch() }), [false, false, true, false])
+  t.deepEqual(await inChild(sweepAtMount, { cleanupPeriodDays: 0 }), [true, true, true, true])
+})
+
+test('a configured root is not taken for a temp root, whatever its name', async (t) => {
+  t.deepEqual(await inChild(sweepAtMount, { root: 'earlier' }), [false, true, true, true])
+  t.deepEqual(await inChild(sweepAtMount, { root: 'earlier', cleanupPeriodDays: 30 }), [
+    false,
+    false,
+    true,
+    true,
+  ])
+})

@@ -1,0 +1,88 @@
+/** Installs and drives the real `dsh`. */
+
+import fs from 'node:fs'
+import { tmpdir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import { PROJECT, run } from './child.js'
+import { startModel } from './model.js'
+import { read, scratch } from './store.js'
+
+export const STOCK_PACKAGES = ['@deepseek-ai/dsh-spill-local', '@deepseek-ai/dsh-output-retention']
+
+export function npm(cwd, ...args) {
+  return run(['npm', ...args, '--no-audit', '--no-fund', '--prefer-offline'], { cwd, timeout: 840_000 })
+}
+
+/** A directory with a plain name, for package managers that put paths in URLs. */
+export function workspace() {
+  return fs.mkdtempSync(join(tmpdir(), 'install-'))
+}
+
+export async function pack(dir = PROJECT) {
+  const destination = workspace()
+  await npm(dir, 'pack', '--ignore-scripts', '--pack-destination', destination)
+  return join(destination, fs.readdirSync(destination)[0])
+}
+
+/** The versions in data/harness are a set under which the harness boots. */
+export async function installHarness() {
+  const dir = workspace()
+  fs.cpSync(new URL('../data/harness', import.meta.url), dir, { recursive: true })
+  await npm(dir, 'ci', '--legacy-peer-deps', '--ignore-scripts')
+  return dir
+}
+
+/** A copy of the harness in `installed`, with `spec` in place of both stock packages. */
+export async function overrideHarness(installed, spec, ...npmArgs) {
+  const dir = workspace()
+  await run(['cp', '-a', `${installed}/.`, dir])
+  const manifest = JSON.parse(read(join(dir, 'package.json')))
+  for (const name of STOCK_PACKAGES) manifest.overrides[name] = manifest.dependencies[name] = spec
+  fs.writeFileSync(join(dir, 'package.json'), JSON.stringify(manifest))
+  await npm(dir, 'install', '--legacy-peer-deps', '--ignore-scripts', ...npmArgs)
+  return dir
+}
+
+/** One user of the harness in `dir`, with their own harness home and temp directory. */
+export class User {
+  home = workspace()
+  temp = scratch()
+  cwd = scratch()
+
+  constructor(dir) {
+    this.bin = join(dir, 'node_modules', '.bin')
+  }
+
+  run(command, env) {
+    const own = {
+      PATH: this.bin + delimiter + process.env.PATH,
+      DSH_HOME: this.home,
+      TMPDIR: this.temp,
+      DSH_TELEMETRY_DISABLED: '1',
+    }
+    return run(command, { cwd: this.cwd, env: { ...own, ...env } })
+  }
+
+  plugin(...args) {
+    return this.run(['dsh', 'plugin', '--profile', 'headless', ...args])
+  }
+
+  patch(yaml) {
+    fs.writeFileSync(join(this.home, 'cordis.patch.yml'), yaml)
+  }
+
+  /** Runs a session against {@link startModel}'s script. */
+  async session(script, env) {
+    const model = await startModel(script)
+    const mocked = {
+      HOME: this.cwd,
+      DEEPSEEK_API_KEY: 'mock',
+      DEEPSEEK_BASE_URL: model.url,
+      DEEPSEEK_SEARCH_BASE_URL: `${model.url}/search`,
+    }
+    const ran = this.run(['dsh', '--profile', 'headless', 'go'], { ...mocked, ...env }).finally(model.stop)
+    const cutShort = ran.then(() => Promise.reject(new Error('the harness ended before the script')))
+    const [result] = await Promise.all([Promise.race([model.finished, cutShort]), ran])
+    return result
+  }
+}

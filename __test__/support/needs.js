@@ -1,0 +1,29 @@
+/** Real faults need things of the machine. A test that cannot have them is skipped, and says why. */
+
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import test from 'ava'
+import { mounted } from './child.js'
+import { scratch } from './store.js'
+
+const works = ([command, ...args]) => spawnSync(command, args, { stdio: 'ignore' }).status === 0
+
+const PROBES = {
+  Linux: () => process.platform === 'linux',
+  root: () => process.getuid?.() === 0,
+  strace: () => works(['strace', '-o', '/dev/null', 'true']),
+  'tmpfs mounts': () => works([...mounted.tmpfs(scratch(), 'size=1m'), 'true']),
+  'tmpfs quotas': () => works([...mounted.tmpfs(scratch(), 'usrquota'), 'true']),
+  'bindfs mounts': () => works([...mounted.fuse(scratch()), 'true']),
+  'links that can be made': () => {
+    const link = join(scratch(), 'link')
+    fs.symlinkSync(scratch(), link, 'junction')
+    return fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()
+  },
+}
+
+export function testWith(...needs) {
+  const missing = needs.find((need) => !PROBES[need]())
+  return missing ? (title, body) => test.skip(`${title} (needs ${missing})`, body) : test
+}

@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import { createServer } from 'node:http'
+import { join } from 'node:path'
+import { pack } from './harness.js'
+import { read } from './store.js'
+
+/** An npm registry on loopback that has the packages in `dirs`, and no others. */
+export async function serve(dirs) {
+  const routes = new Map()
+  const server = createServer(({ url }, response) =>
+    response.writeHead(routes.has(url) ? 200 : 404).end(routes.get(url) ?? '{}'),
+  )
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+  const url = `http://127.0.0.1:${server.address().port}`
+
+  for (const dir of dirs) {
+    const manifest = JSON.parse(read(join(dir, 'package.json')))
+    const { name, version } = manifest
+    const [tarball, path] = [fs.readFileSync(await pack(dir)), `/${name}/-/${name}-${version}.tgz`]
+    const dist = {
+      tarball: url + path,
+      integrity: `sha512-${createHash('sha512').update(tarball).digest('base64')}`,
+    }
+    const about = {
+      name,
+      'dist-tags': { latest: version },
+      versions: { [version]: { ...manifest, dist } },
+      time: { [version]: new Date(0) },
+    }
+    routes.set(path, tarball).set(`/${name}`, JSON.stringify(about))
+  }
+  return url
+}
