@@ -5,6 +5,7 @@ import { availableParallelism, cpus, release } from 'node:os'
 import { parseArgs } from 'node:util'
 import { chart } from './chart.ts'
 import { imports, stalls } from './footprint.ts'
+import { profile } from './profile.ts'
 import { retainers } from './retainers.ts'
 import { otherSaves, saves, toolCalls } from './saves.ts'
 import { sweep } from './sweep.ts'
@@ -22,6 +23,7 @@ const sections: Record<string, () => Promise<void>> = {
   others: otherSaves,
   imports,
   sweep,
+  profile,
 }
 
 const chosen = (positionals.length > 0 ? positionals : Object.keys(sections)).map((name) => {

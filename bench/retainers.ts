@@ -6,11 +6,15 @@ import { KB, linesOf, LOGS, MB, sizeName, textOf } from './texts.ts'
 
 type Retainer = typeof Stock | typeof Ours
 
-const WINDOW = { kind: 'headTail', headBytes: 25_000, tailBytes: 25_000 } as const
+export const WINDOW = { kind: 'headTail', headBytes: 25_000, tailBytes: 25_000 } as const
 const GREP_LINE = { kind: 'head', maxBytes: 2000 } as const
 const GREP_MATCHES = 37_600
 
-function retain(Retainer: Retainer, strategy: typeof WINDOW | typeof GREP_LINE, chunks: string[]): string {
+export function retain(
+  Retainer: Retainer,
+  strategy: typeof WINDOW | typeof GREP_LINE,
+  chunks: string[],
+): string {
   const retainer = new Retainer(strategy)
   for (const chunk of chunks) retainer.push(chunk)
   return retainer.finish().text

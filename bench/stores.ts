@@ -10,6 +10,7 @@ import type { SaveTextSpill } from '@deepseek-ai/dsh-spill'
 import StockStore from '@deepseek-ai/dsh-spill-local'
 import OurStore, { sessionDir, type Config } from 'dsh-spill-native'
 import { SESSION_ID, type Mount } from '../__test__/support/registry.ts'
+import { timed, type Sampler } from './measure.ts'
 
 export type Save = (content: string) => Promise<unknown>
 
@@ -45,4 +46,8 @@ export async function thenClear(sample: Promise<number>): Promise<number> {
   const value = await sample
   for (const name of readdirSync(SESSION_DIR)) rmSync(join(SESSION_DIR, name))
   return value
+}
+
+export function saving(work: () => unknown): Sampler {
+  return () => thenClear(timed(work))
 }

@@ -1,6 +1,7 @@
 // Our policy's preview, checked against the text that it stands for.
 
 import assert from 'node:assert/strict'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { SpillStore } from '@deepseek-ai/dsh-spill'
 import test from 'ava'
 import * as policy from 'dsh-spill-native/policy'
@@ -101,7 +102,7 @@ test('is faithful across slice boundaries', (t) =>
 test('lets the event loop turn while it reads a large text', async (t) => {
   const replacement = shown('中\n'.repeat(4e6), 1000)
   let turns = 0
-  while ((await Promise.race([replacement, new Promise(setImmediate)])) === undefined) turns++
+  while ((await Promise.race([replacement, nextTurn()])) === undefined) turns++
   t.regex(await replacement, / of 4000000 omitted/)
   t.true(turns >= 5)
 })

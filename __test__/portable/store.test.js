@@ -170,16 +170,13 @@ test('a root is made when needed, and again after it is removed or renamed', asy
   t.is(read((await save('three')).locator), 'three')
 })
 
-testWith('links that can be made')(
-  'a session directory that is a link or a junction is refused',
-  async (t) => {
-    const [{ root, save }, elsewhere] = [await mountStore(), scratch()]
-    const link = ours.sessionDir(root, 's')
-    fs.symlinkSync(elsewhere, link, 'junction')
-    await t.throwsAsync(save('secret'), { code: 'ELOOP', message: /symbolic link/ })
-    t.deepEqual(fs.readdirSync(elsewhere), [])
-  },
-)
+testWith('links or junctions')('a session directory that is a link or a junction is refused', async (t) => {
+  const [{ root, save }, elsewhere] = [await mountStore(), scratch()]
+  const link = ours.sessionDir(root, 's')
+  fs.symlinkSync(elsewhere, link, 'junction')
+  await t.throwsAsync(save('secret'), { code: 'ELOOP', message: /symbolic link/ })
+  t.deepEqual(fs.readdirSync(elsewhere), [])
+})
 
 test('a small save does not wait for huge ones, and the event loop turns', async (t) => {
   const { save } = await mountStore()

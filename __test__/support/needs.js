@@ -16,10 +16,13 @@ const PROBES = {
   'tmpfs mounts': () => works([...mounted.tmpfs(scratch(), 'size=1m'), 'true']),
   'tmpfs quotas': () => works([...mounted.tmpfs(scratch(), 'usrquota'), 'true']),
   'bindfs mounts': () => works([...mounted.fuse(scratch()), 'true']),
-  'links that can be made': () => {
-    const link = join(scratch(), 'link')
-    fs.symlinkSync(scratch(), link, 'junction')
-    return fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()
+  'links or junctions': () => {
+    try {
+      fs.symlinkSync(scratch(), join(scratch(), 'link'), 'junction')
+      return true
+    } catch {
+      return false
+    }
   },
 }
 

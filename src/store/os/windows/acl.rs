@@ -79,7 +79,7 @@ impl Descriptor {
         check(unsafe { security::SetKernelObjectSecurity(file.as_raw_handle(), parts, self.as_ptr()) })
     }
 
-    fn to_sddl(&self) -> io::Result<String> {
+    pub fn to_sddl(&self) -> io::Result<String> {
         let (descriptor, revision) = (self.as_ptr(), auth::SDDL_REVISION_1);
         // SAFETY: the descriptor is valid, and on success this call gives a string as `read_string` requires.
         unsafe {

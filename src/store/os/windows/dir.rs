@@ -191,6 +191,23 @@ mod tests {
     }
 
     #[test]
+    fn what_is_created_or_tightened_grants_nothing_to_other_users() {
+        let temp = tempfile::tempdir().unwrap();
+        let parent = Dir::open(temp.path()).unwrap();
+        parent.create_dir("made".as_ref()).unwrap();
+        fs::create_dir(temp.path().join("found")).unwrap();
+        let [made, found] = ["made", "found"].map(|name| parent.open_dir(name.as_ref()).unwrap());
+        let sddl = |handle: &File| Descriptor::of(handle).unwrap().to_sddl().unwrap();
+        let inherited = sddl(&found.handle);
+        found.make_private().unwrap();
+        assert_ne!(sddl(&found.handle), inherited);
+        for handle in [&made.handle, &found.handle, &parent.create_file("file").unwrap()] {
+            let sddl = sddl(handle);
+            assert!(![";WD)", ";BU)", ";AU)", ";BA)"].iter().any(|group| sddl.contains(group)), "{sddl}");
+        }
+    }
+
+    #[test]
     fn an_open_directory_cannot_be_swapped() {
         let temp = tempfile::tempdir().unwrap();
         let parent = Dir::open(temp.path()).unwrap();
