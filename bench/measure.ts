@@ -1,9 +1,19 @@
 /** Runs contenders turn by turn, so that a noisy machine slows them alike. */
 
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 
 /** Takes one sample. Whatever it does outside {@link timed} is not counted. */
 export type Sampler = () => Promise<number>
+
+const LONG_SAMPLE_MS = 10
+
+/** Or one contender's garbage is collected on the next one's time. */
+async function collectGarbage(): Promise<void> {
+  if (!globalThis.gc) throw new Error('run the benchmark with --expose-gc, as npm run bench does')
+  globalThis.gc()
+  // Buffers are freed on another thread.
+  await sleep(10)
+}
 
 /** The median sample of each, after a warm-up. The order changes from round to round. */
 export async function interleave<Name extends string>(
@@ -22,6 +32,7 @@ export async function interleave<Name extends string>(
     for (const { sample, samples } of shuffled) {
       const value = await sample()
       if (round >= 0) samples.push(value)
+      if (value > LONG_SAMPLE_MS) await collectGarbage()
     }
   }
   return Object.fromEntries(contenders.map(({ name, samples }) => [name, median(samples)])) as Record<

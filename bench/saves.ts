@@ -11,7 +11,7 @@ import { KB, linesOf, LOGS, MB, sizeName, textOf } from './texts.ts'
 const [stock, ours] = [await mount(STOCK), await mount(ourStore())]
 
 const roundsFor = (bytes: number): number =>
-  bytes < MB ? 401 : bytes < 4 * MB ? 101 : bytes < 32 * MB ? 21 : 5
+  bytes < MB ? 2001 : bytes < 4 * MB ? 101 : bytes < 32 * MB ? 21 : 5
 
 export async function saves(): Promise<Bar[]> {
   const cases = []

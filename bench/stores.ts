@@ -1,4 +1,4 @@
-/** The contenders. Each saves one text and resolves to the file's path. */
+/** The contenders. Each saves one text. */
 
 import { randomBytes } from 'node:crypto'
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFile } from 'node:fs'
@@ -11,6 +11,7 @@ import StockStore from '@deepseek-ai/dsh-spill-local'
 import OurStore, { sessionDir, type Config } from 'dsh-spill-native'
 import { SESSION_ID, type Mount } from '../__test__/support/registry.ts'
 import { timed, type Sampler } from './measure.ts'
+import { MB } from './texts.ts'
 
 export type Save = (content: string) => Promise<unknown>
 
@@ -37,9 +38,12 @@ export function freshPath(): string {
   return join(SESSION_DIR, `${randomBytes(6).toString('hex')}-bash.txt`)
 }
 
-/** Plain JavaScript at its best: one encoding, one write, and no checks on the directory. */
+/** As large as the largest text that it is given. */
+const warm = Buffer.allocUnsafeSlow(16 * MB)
+
+/** Plain JavaScript at its best: one encoding into a reused buffer, one write, and no directory checks. */
 export const tunedJs: Save = (content) =>
-  promisify(writeFile)(freshPath(), Buffer.from(content), { flag: 'wx', mode: 0o600 })
+  promisify(writeFile)(freshPath(), warm.subarray(0, warm.write(content)), { flag: 'wx', mode: 0o600 })
 
 /** Takes a sample, then removes what it saved, so that no sample pays for flushing another's pages. */
 export async function thenClear(sample: Promise<number>): Promise<number> {

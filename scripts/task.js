@@ -12,7 +12,7 @@ const node = (...args) => run(process.execPath, args)
 /** @type {Record<string, (args: string[]) => void>} */
 const TASKS = {
   demo: () => node('scripts/demo.ts'),
-  bench: (args) => node('bench/index.ts', ...args),
+  bench: (args) => node('--expose-gc', 'bench/index.ts', ...args),
   soak: (args) => node('scripts/soak.ts', ...args),
   cross: (args) => node('scripts/cross/index.ts', ...args),
   test(args) {
