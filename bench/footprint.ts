@@ -39,7 +39,7 @@ export async function imports(): Promise<void> {
     (...names: string[]): Sampler =>
     async () =>
       inFreshProcess('import', ...names)
-  const ms = await interleave(11, {
+  const ms = await interleave(51, {
     stock: importing(PACKAGES.stock, '@deepseek-ai/dsh-output-retention'),
     ours: importing(PACKAGES.ours),
   })

@@ -14,6 +14,7 @@ import { KB, textOf } from './texts.ts'
 const [SESSIONS, FILES_EACH] = [100, 1000]
 const root = join(ROOT, 'swept')
 
+/** The files are empty, or the time would be the disk's for whichever of them it had written back by then. */
 function fill(): void {
   rmSync(root, { recursive: true, force: true })
   for (let session = 0; session < SESSIONS; session++) {
@@ -21,7 +22,7 @@ function fill(): void {
     mkdirSync(dir, { recursive: true, mode: 0o700 })
     for (let file = 0; file < FILES_EACH; file++) {
       const path = join(dir, `${String(file).padStart(12, '0')}-bash.txt`)
-      writeFileSync(path, 'old')
+      writeFileSync(path, '')
       utimesSync(path, 1, 1)
     }
   }
