@@ -85,6 +85,36 @@ test('points out a root left on the disabled row', async (t) => {
   }
 })
 
+test('each remedy names the patch file that has the last word', async (t) => {
+  const stray = '- { id: spill-local, config: { root: /data/spill } }'
+  for (const patch of [
+    stray,
+    '- { id: spill-local, disabled: false }',
+    '- { id: spill-native, disabled: true }',
+    '- { id: spill-native, config: { fsync: 1 } }',
+  ]) {
+    const inProfile = await checkProfile(patch)
+    t.true(inProfile.remedy.endsWith(` in ${join(inProfile.home, 'profiles', 'web', 'cordis.patch.yml')}`))
+    const inHome = await checkProfile('[]', { homePatch: patch })
+    t.true(inHome.remedy.endsWith(` in ${join(inHome.home, 'cordis.patch.yml')}`))
+  }
+
+  const { home, remedy } = await checkProfile(stray, { homePatch: '- { id: spill-native, config: {} }' })
+  const [from, to] = [join(home, 'profiles', 'web', 'cordis.patch.yml'), join(home, 'cordis.patch.yml')]
+  t.is(remedy, `move it from ${from} to the row spill-native in ${to}`)
+})
+
+test('points out a setting that the store would refuse, and leaves expressions alone', async (t) => {
+  const bad = { root: '""', cleanupPeriodDays: '30d', maxTotalBytes: 'lots', fsync: 'yes', readingCopy: 0 }
+  for (const [key, value] of Object.entries(bad)) {
+    const { exit, message } = await checkProfile(`- { id: spill-native, config: { ${key}: ${value} } }`)
+    t.is(exit, 1)
+    t.regex(message, new RegExp(`"${key}".* will not boot`))
+  }
+  const good = '- { id: spill-native, config: { maxTotalBytes: 2 GiB, cleanupPeriodDays: !!js 6 * 7 } }'
+  t.like(await checkProfile(good), { exit: 0, status: 'ok' })
+})
+
 test('points out two stores, none, and a patch that does not parse', async (t) => {
   t.regex((await checkProfile('- { id: spill-local, disabled: false }')).message, /both .* will not boot/)
   t.regex((await checkProfile('- { id: spill-native, disabled: true }')).message, /no local spill store/)

@@ -1,4 +1,5 @@
-import z from '@deepseek-ai/schemastery'
+/** The store's settings. `doctor` checks them too, so nothing here may need the harness's packages. */
+
 import { parseSize } from '#native'
 import { assertPath, invalidType, invalidValue } from '../errors.ts'
 
@@ -25,16 +26,7 @@ export interface ResolvedConfig extends Config {
   readingCopy: boolean
 }
 
-// No defaults here: the store has to know whether `cleanupPeriodDays` was given.
-export const Config: z<Config> = z.object({
-  root: z.string(),
-  cleanupPeriodDays: z.natural(),
-  maxTotalBytes: z.union([z.natural(), z.string()]),
-  fsync: z.boolean(),
-  readingCopy: z.boolean(),
-})
-
-/** Checks what the schema cannot, and fills in defaults. A key left blank in YAML counts as unset. */
+/** Checks each value, and fills in defaults. A key left blank in YAML counts as unset. */
 export function resolveConfig(config: Config): ResolvedConfig {
   return {
     ...(config.root != null && { root: path(config.root, 'root') }),

@@ -1,8 +1,8 @@
 import type { Context } from '@deepseek-ai/cordis'
 import { SpillLocator, SpillStore, type SaveTextSpill, type SpillRef } from '@deepseek-ai/dsh-spill'
-import type z from '@deepseek-ai/schemastery'
+import z from '@deepseek-ai/schemastery'
 import { assertObject, assertString, assertText } from '../errors.ts'
-import { Config, resolveConfig, type ResolvedConfig } from './config.ts'
+import { resolveConfig, type Config, type ResolvedConfig } from './config.ts'
 import { privateRoot } from './files.ts'
 import { Spills } from './spills.ts'
 
@@ -10,7 +10,14 @@ const RETRIEVAL_HINT = 'Use read with offset/limit, or grep this path to search 
 
 /** `ctx.spillStore` on the local filesystem. */
 export class LocalSpillStore extends SpillStore {
-  static Config: z<Config> = Config
+  // No defaults here: the store has to know whether `cleanupPeriodDays` was given.
+  static Config: z<Config> = z.object({
+    root: z.string(),
+    cleanupPeriodDays: z.natural(),
+    maxTotalBytes: z.union([z.natural(), z.string()]),
+    fsync: z.boolean(),
+    readingCopy: z.boolean(),
+  })
 
   readonly config: ResolvedConfig
   // cordis calls methods on a proxy, which lacks #private members and adds microseconds to each

@@ -24,6 +24,8 @@ export interface Row {
   name?: string
   disabled?: unknown
   config?: Record<string, unknown> | null
+  /** The user's patch file that has the last word on this row, if any names it. */
+  patchedIn?: string
 }
 
 interface Patch extends Row {
@@ -42,13 +44,13 @@ export function composeRows(profile: string): Row[] {
   )
   const patches = [
     ...bundles.flatMap((name) => bundlePatches(name, profile)),
-    ...userPatches.flatMap(readPatches),
+    ...userPatches.flatMap((file) => readPatches(file).map((patch) => ({ ...patch, patchedIn: file }))),
   ]
 
   const rows: Row[] = []
   for (const { insert, id, name, ...overrides } of patches) {
     const target = id === undefined ? undefined : rows.findLast((row) => row.id === id)
-    if (insert) rows.push(...insert)
+    if (insert) rows.push(...insert.map((row) => ({ ...row, patchedIn: overrides.patchedIn })))
     else if (target && (name ?? target.name) === target.name) Object.assign(target, overrides)
   }
   return rows

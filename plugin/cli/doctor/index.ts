@@ -5,9 +5,9 @@ import { checkProfiles } from './profiles.ts'
 
 export async function run(options: Options): Promise<Report> {
   const binary = await checkBinary()
-  const profiles = checkProfiles()
-  const roots =
-    binary.status === 'ok' ? await (await import('./roots.ts')).checkRoots(options.root, profiles.roots) : []
+  const loads = binary.status === 'ok'
+  const profiles = checkProfiles(loads ? (await import('../../store/config.ts')).resolveConfig : undefined)
+  const roots = loads ? await (await import('./roots.ts')).checkRoots(options.root, profiles.roots) : []
 
   const findings = [binary, ...roots, ...profiles.findings]
   const ok = findings.every((finding) => finding.status !== 'fail')

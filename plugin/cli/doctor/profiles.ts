@@ -16,7 +16,10 @@ interface Checked {
   roots: string[]
 }
 
-export function checkProfiles(): Checked {
+/** Throws on settings that the store would refuse. */
+type Validate = (config: object) => unknown
+
+export function checkProfiles(validate?: Validate): Checked {
   const dir = inHarnessHome('profiles')
   const names = existsSync(dir)
     ? readdirSync(dir).filter((name) => existsSync(join(dir, name, 'package.json')))
@@ -28,16 +31,17 @@ export function checkProfiles(): Checked {
       roots: [],
     }
   }
-  const checked = names.toSorted().map((name) => checkProfile(name, join(dir, name)))
+  const checked = names.toSorted().map((name) => checkProfile(name, join(dir, name), validate))
   return { findings: checked.flatMap((each) => each.findings), roots: checked.flatMap((each) => each.roots) }
 }
 
-function checkProfile(name: string, dir: string): Checked {
+function checkProfile(name: string, dir: string, validate?: Validate): Checked {
   const subject = `profile ${name}`
   const problem = (status: 'warn' | 'fail', message: string, remedy: string): Checked => {
     return { findings: [{ status, subject, message, remedy }], roots: [] }
   }
-  const patchFile = join(dir, PATCH_FILE)
+  const fileOf = (...rows: Row[]): string =>
+    rows.find((row) => row.patchedIn)?.patchedIn ?? join(dir, PATCH_FILE)
   try {
     const stores = composeRows(dir).filter((row) => row.name === OUR_STORE || row.name === STOCK_STORE)
     const [store, second] = stores.filter((row) => row.disabled !== true)
@@ -45,12 +49,12 @@ function checkProfile(name: string, dir: string): Checked {
       return problem(
         'warn',
         'no local spill store is on',
-        `unless another store is, enable one in ${patchFile}`,
+        `unless another store is, enable one in ${fileOf(...stores)}`,
       )
     }
     if (second) {
       const message = `both ${store.id} and ${second.id} are on, so the harness will not boot`
-      return problem('fail', message, `set disabled: true on one of them in ${patchFile}`)
+      return problem('fail', message, `set disabled: true on one of them in ${fileOf(store, second)}`)
     }
     if (store.name === STOCK_STORE && realName(STOCK_STORE, dir) !== OUR_STORE) {
       return problem(
@@ -59,6 +63,11 @@ function checkProfile(name: string, dir: string): Checked {
         `run dsh plugin --profile ${name} add with this package's tarball`,
       )
     }
+    const refusal = refusalOf(store, validate)
+    if (refusal) {
+      const message = `${refusal}, so the harness will not boot`
+      return problem('fail', message, `correct it on the row ${store.id} in ${fileOf(store)}`)
+    }
 
     const root = rootOf(store)
     const findings: Finding[] = [{ status: 'ok', subject, message: describe(store) }]
@@ -66,16 +75,23 @@ function checkProfile(name: string, dir: string): Checked {
       const ignored = rootOf(row)?.text
       if (ignored === undefined || ignored === root?.text) continue
       const message = `root ${ignored} is set on the disabled row spill-local, where the harness ignores it`
-      findings.push({
-        status: 'fail',
-        subject,
-        message,
-        remedy: `move it to the row ${store.id} in ${patchFile}`,
-      })
+      const [from, to] = [fileOf(row), fileOf(store, row)]
+      const remedy = `move it${from === to ? '' : ` from ${from}`} to the row ${store.id} in ${to}`
+      findings.push({ status: 'fail', subject, message, remedy })
     }
     return { findings, roots: root?.isPath ? [root.text] : [] }
   } catch (error) {
     return problem('fail', messageOf(error), `correct the file, or run dsh plugin --profile ${name} install`)
+  }
+}
+
+function refusalOf(store: Row, validate?: Validate): string | undefined {
+  const literals = Object.entries(store.config ?? {}).filter(([, value]) => !(value instanceof Expression))
+  try {
+    validate?.(Object.fromEntries(literals))
+    return undefined
+  } catch (error) {
+    return messageOf(error)
   }
 }
 
