@@ -155,6 +155,25 @@ test('the bundle expires its own root, and removing it brings stock back and kee
   t.is(read(locator), SEQUENCE)
 })
 
+test('removing and adding upgrades to a tarball of the same name, and keeps settings and spills', async (t) => {
+  const [user, dir, root] = [new User(harness), workspace(), scratch()]
+  const file = join(dir, 'same-name.tgz')
+  fs.copyFileSync(tarball, file)
+  await user.plugin('add', file)
+  user.patch(`- id: spill-native\n  config:\n    root: ${root}\n`)
+  const { locator } = noticeOf(await user.session(count))
+
+  await run(['tar', '-xzf', file], { cwd: dir })
+  await run(['npm', 'pkg', 'set', 'version=99.0.0'], { cwd: join(dir, 'package') })
+  await run(['tar', '-czf', file, 'package'], { cwd: dir })
+  await user.plugin('remove', 'dsh-spill-native')
+  await user.plugin('add', file)
+
+  t.regex(await user.plugin('exec', 'dsh-spill-native', '--version'), /^99\.0\.0$/m)
+  t.true(noticeOf(await user.session(count)).locator.startsWith(root))
+  t.is(read(locator), SEQUENCE)
+})
+
 test("an override replaces both packages, and keeps the user's root and what is in it", async (t) => {
   const [user, root] = [new User(overridden), scratch()]
   const old = plant(root)
