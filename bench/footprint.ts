@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { interleave, longestStall, type Sampler } from './measure.ts'
 import { figure, printTable, VERSUS, versus } from './report.ts'
-import { mount, ourStore, ROOT, STOCK, thenClear } from './stores.ts'
+import { ours, ROOT, stock, thenClear } from './stores.ts'
 import { LOGS, MB, textOf } from './texts.ts'
 
 const PACKAGES = { stock: '@deepseek-ai/dsh-spill-local', ours: 'dsh-spill-native' }
@@ -16,7 +16,6 @@ export function inFreshProcess(...args: string[]): number {
 }
 
 export async function stalls(): Promise<void> {
-  const [stock, ours] = [await mount(STOCK), await mount(ourStore())]
   const rows = []
   for (const kind of LOGS) {
     const text = textOf(kind, 64 * MB)

@@ -7,7 +7,7 @@ import { SESSION_ID } from '../__test__/support/registry.ts'
 import { interleave, timed } from './measure.ts'
 import { figure, printTable, times } from './report.ts'
 import { retain, WINDOW } from './retainers.ts'
-import { mount, ourStore, ROOT, saving, STOCK } from './stores.ts'
+import { ours, ROOT, saving, stock } from './stores.ts'
 import { KB, LOGS, MB, textOf } from './texts.ts'
 
 export async function profile(): Promise<void> {
@@ -16,7 +16,7 @@ export async function profile(): Promise<void> {
 }
 
 async function smallSave(): Promise<void> {
-  const [stock, ours, text] = [await mount(STOCK), await mount(ourStore()), textOf('ASCII', 64 * KB)]
+  const text = textOf('ASCII', 64 * KB)
   const direct = (content: string): Promise<unknown> =>
     saveTextFile({ root: ROOT, sessionId: SESSION_ID, suggestedName: 'bash.txt', content })
   const ms = await interleave(1001, {
@@ -41,12 +41,12 @@ async function largeRetain(): Promise<void> {
       for (let at = 0; at < text.length; at += 32 * KB)
         warm.write(text.slice(at, at + 32 * KB), kind === 'ASCII' ? 'latin1' : 'utf16le')
     }
-    const { stock, ours, copy } = await interleave(31, {
+    const ms = await interleave(31, {
       stock: () => timed(() => retain(Stock, WINDOW, [text])),
       ours: () => timed(() => retain(TextRetainer, WINDOW, [text])),
       copy: () => timed(copyOut),
     })
-    rows.push([kind, figure(ours), figure(copy), times(stock / copy)])
+    rows.push([kind, figure(ms.ours), figure(ms.copy), times(ms.stock / ms.copy)])
   }
   printTable(
     'Retaining 16 MB, against only copying it out of V8',

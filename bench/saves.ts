@@ -5,10 +5,19 @@ import { mountRegistry, noticeOf, textOf as contentText, type Mount } from '../_
 import type { Bar } from './chart.ts'
 import { geometricMean, interleave, timed, type Sampler } from './measure.ts'
 import { figure, printTable, times, VERSUS, versus } from './report.ts'
-import { freshPath, mount, ourStore, saving, STOCK, thenClear, tunedJs, type Save } from './stores.ts'
+import {
+  freshPath,
+  mount,
+  ours,
+  ourStore,
+  saving,
+  stock,
+  STOCK,
+  thenClear,
+  tunedJs,
+  type Save,
+} from './stores.ts'
 import { KB, linesOf, LOGS, MB, sizeName, textOf } from './texts.ts'
-
-const [stock, ours] = [await mount(STOCK), await mount(ourStore())]
 
 const roundsFor = (bytes: number): number =>
   bytes < MB ? 2001 : bytes < 4 * MB ? 101 : bytes < 32 * MB ? 21 : 5

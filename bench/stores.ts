@@ -34,16 +34,19 @@ export async function mount([plugin, config]: Mount): Promise<Save> {
   return (content) => ctx.spillStore.saveText({ ...request, content })
 }
 
+export const [stock, ours] = [await mount(STOCK), await mount(ourStore())]
+
 export function freshPath(): string {
   return join(SESSION_DIR, `${randomBytes(6).toString('hex')}-bash.txt`)
 }
 
 /** As large as the largest text that it is given. */
 const warm = Buffer.allocUnsafeSlow(16 * MB)
+const write = promisify(writeFile)
 
 /** Plain JavaScript at its best: one encoding into a reused buffer, one write, and no directory checks. */
 export const tunedJs: Save = (content) =>
-  promisify(writeFile)(freshPath(), warm.subarray(0, warm.write(content)), { flag: 'wx', mode: 0o600 })
+  write(freshPath(), warm.subarray(0, warm.write(content)), { flag: 'wx', mode: 0o600 })
 
 /** Takes a sample, then removes what it saved, so that no sample pays for flushing another's pages. */
 export async function thenClear(sample: Promise<number>): Promise<number> {
