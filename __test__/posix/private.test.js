@@ -2,16 +2,22 @@ import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import test from 'ava'
 import { sessionDir } from 'dsh-spill-native'
-import { inChild, mounted, node, NOBODY, start } from '../support/child.js'
+import { inChild, mounted, node, start } from '../support/child.js'
 import { testWith } from '../support/needs.js'
-import { copyOf, filesUnder, modeOf, mountStore, outcome, read, scratch } from '../support/store.js'
+import {
+  copyOf,
+  filesUnder,
+  leaveRoot,
+  modeOf,
+  mountStore,
+  NOBODY,
+  outcome,
+  read,
+  scratch,
+} from '../support/store.js'
 
 async function modesUnder({ umask, configured }) {
-  // Root passes every permission check, and would hide a directory of mode 000.
-  if (process.getuid() === 0) {
-    fs.chownSync(process.env.TMPDIR, NOBODY, NOBODY)
-    process.setuid(NOBODY)
-  }
+  leaveRoot()
   process.umask(umask)
   const { save } = await mountStore(configured ? { root: join(process.env.TMPDIR, 'a', 'b') } : {})
   const refs = await Promise.all(Array.from({ length: 8 }, () => save('x'.repeat(3000))))

@@ -2,9 +2,9 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import test from 'ava'
 import { discoverDefaultRoots, sessionDir } from 'dsh-spill-native'
-import { inChild, NOBODY } from '../support/child.js'
+import { inChild } from '../support/child.js'
 import { testWith } from '../support/needs.js'
-import { DAY, mountStore, plant, scratch, setAge, sweep } from '../support/store.js'
+import { DAY, leaveRoot, mountStore, NOBODY, plant, scratch, setAge, sweep } from '../support/store.js'
 
 const { existsSync } = fs
 
@@ -66,10 +66,7 @@ test('discovery resolves the temp directory, and leaves out links and unsafe roo
 
 test('warns of a file that it cannot stat or delete, and goes on', async (t) => {
   const sweepLocked = async () => {
-    if (process.getuid() === 0) {
-      fs.chownSync(process.env.TMPDIR, NOBODY, NOBODY)
-      process.setuid(NOBODY)
-    }
+    leaveRoot()
     const root = scratch()
     const modes = [0o600, 0o500, 0o700]
     const files = modes.map((mode) => plant(root, { sessionId: `${mode}` }))

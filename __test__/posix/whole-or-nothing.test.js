@@ -2,9 +2,9 @@ import fs from 'node:fs'
 import { constants } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import test from 'ava'
-import { afterShell, inChild, mounted, node, NOBODY, start, traced } from '../support/child.js'
+import { afterShell, inChild, mounted, node, start, traced } from '../support/child.js'
 import { testWith } from '../support/needs.js'
-import { filesUnder, HINT, lines, mountStore, outcome, read, scratch } from '../support/store.js'
+import { filesUnder, HINT, lines, mountStore, NOBODY, outcome, read, scratch } from '../support/store.js'
 
 async function tooLargeThenSmall({ root, uid }) {
   if (uid) process.setuid(uid)

@@ -7,13 +7,11 @@ import { text } from 'node:stream/consumers'
 import * as store from './store.js'
 
 export const PROJECT = join(import.meta.dirname, '..', '..')
-export const NOBODY = 65_534
 
 /** What code in a child can use, under the names that the test files give it. */
 const PRELUDE = `import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { ${Object.keys(store)} } from '${new URL('store.js', import.meta.url)}'
-const NOBODY = ${NOBODY}`
+import { ${Object.keys(store)} } from '${new URL('store.js', import.meta.url)}'`
 
 export function start([command, ...args], { env, cwd = PROJECT, timeout = 240_000 } = {}) {
   const child = spawn(command, args, {

@@ -8,9 +8,17 @@ import { collectWarnings } from './registry.ts'
 export const HINT = 'Use read with offset/limit, or grep this path to search within it.'
 export const HOUR = 3_600_000
 export const DAY = 24 * HOUR
+export const NOBODY = 65_534
 
 export function scratch() {
   return fs.mkdtempSync(join(tmpdir(), 'a 目录 '))
+}
+
+/** For a child process. Root passes every permission check, and would hide a directory of mode 000. */
+export function leaveRoot() {
+  if (process.getuid() !== 0) return
+  fs.chownSync(process.env.TMPDIR, NOBODY, NOBODY)
+  process.setuid(NOBODY)
 }
 
 /** Mounts the store, and reaches it as the harness does: through the proxy at `ctx.spillStore`. */
