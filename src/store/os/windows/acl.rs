@@ -10,7 +10,7 @@ use windows_sys::Win32::Foundation::{ERROR_SUCCESS, HANDLE, LocalFree};
 use windows_sys::Win32::Security::{self as security, Authorization as auth};
 use windows_sys::core::{BOOL, PWSTR};
 
-use super::nt;
+use super::nt::{self, check_bool};
 use crate::store::os::Access;
 
 const OWNER_AND_DACL: u32 = security::OWNER_SECURITY_INFORMATION | security::DACL_SECURITY_INFORMATION;
@@ -37,7 +37,7 @@ impl Descriptor {
         let sddl: Vec<u16> = format!("O:{user}D:P(A;{inheritance};FA;;;{user})\0").encode_utf16().collect();
         let mut made = Local(ptr::null_mut());
         // SAFETY: the text ends in NUL, and `made` takes over what is allocated.
-        check(unsafe {
+        check_bool(unsafe {
             let revision = auth::SDDL_REVISION_1;
             auth::ConvertStringSecurityDescriptorToSecurityDescriptorW(
                 sddl.as_ptr(),
@@ -76,7 +76,7 @@ impl Descriptor {
     pub fn apply_to(&self, file: &File) -> io::Result<()> {
         let parts = security::DACL_SECURITY_INFORMATION | security::PROTECTED_DACL_SECURITY_INFORMATION;
         // SAFETY: the handle is open, and the descriptor is valid while `self` lives.
-        check(unsafe { security::SetKernelObjectSecurity(file.as_raw_handle(), parts, self.as_ptr()) })
+        check_bool(unsafe { security::SetKernelObjectSecurity(file.as_raw_handle(), parts, self.as_ptr()) })
     }
 
     pub fn to_sddl(&self) -> io::Result<String> {
@@ -129,7 +129,7 @@ fn current_user() -> io::Result<&'static str> {
     // SAFETY: the buffer is aligned and `length` long, and holds the SID while it is converted. On success
     // the conversion gives a string as `read_string` requires.
     let user = unsafe {
-        check(security::GetTokenInformation(
+        check_bool(security::GetTokenInformation(
             PROCESS_TOKEN,
             security::TokenUser,
             start.cast(),
@@ -145,15 +145,11 @@ fn current_user() -> io::Result<&'static str> {
 /// If `get` succeeds, it must have stored a NUL-terminated string that `LocalFree` frees.
 unsafe fn read_string(get: impl FnOnce(&mut PWSTR) -> BOOL) -> io::Result<String> {
     let mut text = Local(ptr::null_mut());
-    check(get(&mut text.0))?;
+    check_bool(get(&mut text.0))?;
     // SAFETY: the caller vouches for the string, and nothing is read past its NUL.
     let units =
         unsafe { slice::from_raw_parts(text.0, (0..).take_while(|&at| *text.0.add(at) != 0).count()) };
     Ok(String::from_utf16_lossy(units))
-}
-
-fn check(succeeded: BOOL) -> io::Result<()> {
-    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 #[cfg(test)]

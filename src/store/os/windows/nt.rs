@@ -12,6 +12,7 @@ use windows_sys::Wdk::Storage::FileSystem as nt;
 use windows_sys::Win32::Foundation::{self as win, NTSTATUS, UNICODE_STRING};
 use windows_sys::Win32::Storage::FileSystem as fs;
 use windows_sys::Win32::System::IO::IO_STATUS_BLOCK;
+use windows_sys::core::BOOL;
 
 use super::acl::Descriptor;
 use crate::store::layout::NAME_MAX;
@@ -99,9 +100,7 @@ pub fn delete(file: &File) -> io::Result<()> {
 pub fn identity(file: &File) -> io::Result<Identity> {
     let mut about = fs::BY_HANDLE_FILE_INFORMATION::default();
     // SAFETY: the handle is open, and `about` is the structure that the call fills.
-    if unsafe { fs::GetFileInformationByHandle(file.as_raw_handle(), &mut about) } == 0 {
-        return Err(io::Error::last_os_error());
-    }
+    check_bool(unsafe { fs::GetFileInformationByHandle(file.as_raw_handle(), &mut about) })?;
     let index = u64::from(about.nFileIndexHigh) << 32 | u64::from(about.nFileIndexLow);
     Ok(Identity { device: about.dwVolumeSerialNumber.into(), file: index })
 }
@@ -128,6 +127,10 @@ fn check(status: NTSTATUS) -> io::Result<()> {
         // SAFETY: the call takes any number, and touches no memory of ours.
         _ => Err(error(unsafe { win::RtlNtStatusToDosError(status) })),
     }
+}
+
+pub fn check_bool(succeeded: BOOL) -> io::Result<()> {
+    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 pub fn error(code: win::WIN32_ERROR) -> io::Error {
