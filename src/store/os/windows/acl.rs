@@ -10,7 +10,7 @@ use windows_sys::Win32::Foundation::{ERROR_SUCCESS, HANDLE, LocalFree};
 use windows_sys::Win32::Security::{self as security, Authorization as auth};
 use windows_sys::core::{BOOL, PWSTR};
 
-use super::nt::{self, check_bool};
+use super::errors::{check_bool, error};
 use crate::store::os::Access;
 
 const OWNER_AND_DACL: u32 = security::OWNER_SECURITY_INFORMATION | security::DACL_SECURITY_INFORMATION;
@@ -65,7 +65,7 @@ impl Descriptor {
                 &mut found.0,
             )
         };
-        if outcome == ERROR_SUCCESS { Ok(Self(found)) } else { Err(nt::error(outcome)) }
+        if outcome == ERROR_SUCCESS { Ok(Self(found)) } else { Err(error(outcome)) }
     }
 
     pub fn as_ptr(&self) -> *mut c_void {

@@ -15,6 +15,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 
 use super::acl::{self, Descriptor};
+use super::errors::error;
 use super::nt::{self, Open, SHARE_ALL, SHARE_PINNED};
 use crate::store::os::{Access, Entry, Identity, Kind};
 
@@ -40,11 +41,7 @@ impl Dir {
     }
 
     fn checked(handle: File, path: PathBuf) -> io::Result<Self> {
-        if handle.metadata()?.is_dir() {
-            Ok(Self { handle, path })
-        } else {
-            Err(nt::error(win::ERROR_DIRECTORY))
-        }
+        if handle.metadata()?.is_dir() { Ok(Self { handle, path }) } else { Err(error(win::ERROR_DIRECTORY)) }
     }
 
     pub fn path(&self) -> &Path {
@@ -86,11 +83,11 @@ impl Dir {
     }
 
     pub fn create_unnamed_file(&self) -> io::Result<File> {
-        Err(nt::error(win::ERROR_NOT_SUPPORTED))
+        Err(error(win::ERROR_NOT_SUPPORTED))
     }
 
     pub fn link(&self, _unnamed: &File, _name: &str) -> io::Result<()> {
-        Err(nt::error(win::ERROR_NOT_SUPPORTED))
+        Err(error(win::ERROR_NOT_SUPPORTED))
     }
 
     /// Fails if `to` is taken.

@@ -2,6 +2,7 @@
 
 mod acl;
 mod dir;
+mod errors;
 mod nt;
 
 use std::fs::File;
@@ -9,9 +10,8 @@ use std::io;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf, Prefix};
 
-use windows_sys::Win32::Foundation as win;
-
 pub use dir::Dir;
+pub use errors::error_code;
 
 /// The `\\?\` form of an absolute path, as Node uses. It lifts the length limit and keeps final dots.
 pub fn literal_path(path: String) -> PathBuf {
@@ -32,38 +32,6 @@ pub fn plain_path(path: &Path) -> String {
         Prefix::VerbatimUNC(..) => format!(r"\{}", &text[r"\\?\UNC".len()..]),
         _ => text.into(),
     }
-}
-
-/// As libuv maps them, except where noted.
-pub fn error_code(raw: i32) -> Option<&'static str> {
-    Some(match raw.cast_unsigned() {
-        win::ERROR_ACCESS_DENIED | win::ERROR_PRIVILEGE_NOT_HELD => "EPERM",
-        win::ERROR_CANT_ACCESS_FILE | win::ERROR_ELEVATION_REQUIRED => "EACCES",
-        win::ERROR_SHARING_VIOLATION | win::ERROR_LOCK_VIOLATION => "EBUSY",
-        win::ERROR_ALREADY_EXISTS | win::ERROR_FILE_EXISTS => "EEXIST",
-        win::ERROR_FILE_NOT_FOUND | win::ERROR_PATH_NOT_FOUND | win::ERROR_BAD_PATHNAME => "ENOENT",
-        win::ERROR_INVALID_NAME | win::ERROR_INVALID_DRIVE | win::ERROR_INVALID_REPARSE_DATA => "ENOENT",
-        win::ERROR_DISK_FULL | win::ERROR_HANDLE_DISK_FULL | win::ERROR_CANNOT_MAKE => "ENOSPC",
-        win::ERROR_FILENAME_EXCED_RANGE | win::ERROR_BUFFER_OVERFLOW => "ENAMETOOLONG",
-        win::ERROR_CRC | win::ERROR_DISK_CORRUPT | win::ERROR_GEN_FAILURE | win::ERROR_IO_DEVICE => "EIO",
-        win::ERROR_NOT_ENOUGH_MEMORY | win::ERROR_OUTOFMEMORY => "ENOMEM",
-        win::ERROR_CANT_RESOLVE_FILENAME => "ELOOP",
-        win::ERROR_DIR_NOT_EMPTY => "ENOTEMPTY",
-        win::ERROR_INVALID_HANDLE => "EBADF",
-        win::ERROR_INVALID_PARAMETER => "EINVAL",
-        win::ERROR_NETNAME_DELETED => "ECONNRESET",
-        win::ERROR_NOT_SUPPORTED => "ENOTSUP",
-        win::ERROR_SEM_TIMEOUT => "ETIMEDOUT",
-        win::ERROR_TOO_MANY_OPEN_FILES => "EMFILE",
-        win::ERROR_WRITE_PROTECT => "EROFS",
-        // libuv says ENOENT, which would make the store try to create the directory.
-        win::ERROR_DIRECTORY => "ENOTDIR",
-        // libuv has no name for these.
-        win::ERROR_DISK_QUOTA_EXCEEDED => "EDQUOT",
-        win::ERROR_FILE_TOO_LARGE => "EFBIG",
-        win::ERROR_DELETE_PENDING => "ENOENT",
-        _ => return None,
-    })
 }
 
 pub fn preallocate(_file: &File, _range: Range<u64>) {}

@@ -9,12 +9,12 @@ use std::{io, ptr};
 
 use windows_sys::Wdk::Foundation::OBJECT_ATTRIBUTES;
 use windows_sys::Wdk::Storage::FileSystem as nt;
-use windows_sys::Win32::Foundation::{self as win, NTSTATUS, UNICODE_STRING};
+use windows_sys::Win32::Foundation::{self as win, UNICODE_STRING};
 use windows_sys::Win32::Storage::FileSystem as fs;
 use windows_sys::Win32::System::IO::IO_STATUS_BLOCK;
-use windows_sys::core::BOOL;
 
 use super::acl::Descriptor;
+use super::errors::{check, check_bool, error};
 use crate::store::layout::NAME_MAX;
 use crate::store::os::Identity;
 
@@ -70,8 +70,21 @@ impl Open<'_> {
     }
 }
 
-/// Fails if `dir` has the name already.
+/// Fails if `dir`, which holds `file`, has the name already.
 pub fn rename(file: &File, dir: &File, name: &str) -> io::Result<()> {
+    const UNSUPPORTED: [win::WIN32_ERROR; 2] = [win::ERROR_INVALID_PARAMETER, win::ERROR_NOT_SUPPORTED];
+    match rename_in(file, dir.as_raw_handle(), name) {
+        // SMB requires `RootDirectory` to be zero. A bare name then stays in the file's own directory.
+        Err(error)
+            if error.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code.cast_unsigned())) =>
+        {
+            rename_in(file, ptr::null_mut(), name)
+        }
+        outcome => outcome,
+    }
+}
+
+fn rename_in(file: &File, dir: win::HANDLE, name: &str) -> io::Result<()> {
     /// `FILE_RENAME_INFORMATION`, with room for the name.
     #[repr(C)]
     struct Rename {
@@ -84,7 +97,7 @@ pub fn rename(file: &File, dir: &File, name: &str) -> io::Result<()> {
 
     let wide = wide_name(name.as_ref())?;
     let name_bytes = size_of_val(&wide[..]) as u32;
-    let mut request = Rename { replace: 0, dir: dir.as_raw_handle(), name_bytes, name: [0; NAME_MAX] };
+    let mut request = Rename { replace: 0, dir, name_bytes, name: [0; NAME_MAX] };
     request.name[..wide.len()].copy_from_slice(&wide);
     // SAFETY: `Rename` has the layout that this class takes, and holds the `name_bytes` that it announces.
     unsafe { set_information(file, nt::FileRenameInformation, &request) }
@@ -117,22 +130,4 @@ unsafe fn set_information<T>(file: &File, class: nt::FILE_INFORMATION_CLASS, req
 fn wide_name(name: &OsStr) -> io::Result<Vec<u16>> {
     let wide: Vec<u16> = name.encode_wide().collect();
     if wide.len() > NAME_MAX { Err(error(win::ERROR_FILENAME_EXCED_RANGE)) } else { Ok(wide) }
-}
-
-fn check(status: NTSTATUS) -> io::Result<()> {
-    match status {
-        0.. => Ok(()),
-        // The usual translation would make this "access denied".
-        win::STATUS_DELETE_PENDING => Err(error(win::ERROR_DELETE_PENDING)),
-        // SAFETY: the call takes any number, and touches no memory of ours.
-        _ => Err(error(unsafe { win::RtlNtStatusToDosError(status) })),
-    }
-}
-
-pub fn check_bool(succeeded: BOOL) -> io::Result<()> {
-    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-}
-
-pub fn error(code: win::WIN32_ERROR) -> io::Error {
-    io::Error::from_raw_os_error(code.cast_signed())
 }
