@@ -18,7 +18,8 @@ export declare class PruneProgress {
 
 /** A bound on the bytes under one root, shared by the writers that save there. */
 export declare class SpillQuota {
-  constructor(maxTotalBytes: number)
+  /** With `mayRemove: false` it only refuses, and never makes room. */
+  constructor(maxTotalBytes: number, mayRemove?: boolean | undefined | null)
 }
 
 /** One save. Nothing appears on disk under a final name until `finish`. */

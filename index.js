@@ -102,8 +102,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-android-arm64')
-        const bindingPackageVersion = require('dsh-spill-native-android-arm64/package.json').version
+        const binding = require('@dsh-spill-native/binding-android-arm64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-android-arm64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -118,8 +118,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-android-arm-eabi')
-        const bindingPackageVersion = require('dsh-spill-native-android-arm-eabi/package.json').version
+        const binding = require('@dsh-spill-native/binding-android-arm-eabi')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-android-arm-eabi/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -139,8 +139,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-win32-x64-gnu')
-          const bindingPackageVersion = require('dsh-spill-native-win32-x64-gnu/package.json').version
+          const binding = require('@dsh-spill-native/binding-win32-x64-gnu')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-win32-x64-gnu/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -155,8 +155,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-win32-x64-msvc')
-          const bindingPackageVersion = require('dsh-spill-native-win32-x64-msvc/package.json').version
+          const binding = require('@dsh-spill-native/binding-win32-x64-msvc')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-win32-x64-msvc/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -172,8 +172,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-win32-ia32-msvc')
-        const bindingPackageVersion = require('dsh-spill-native-win32-ia32-msvc/package.json').version
+        const binding = require('@dsh-spill-native/binding-win32-ia32-msvc')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-win32-ia32-msvc/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -188,8 +188,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-win32-arm64-msvc')
-        const bindingPackageVersion = require('dsh-spill-native-win32-arm64-msvc/package.json').version
+        const binding = require('@dsh-spill-native/binding-win32-arm64-msvc')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-win32-arm64-msvc/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -207,8 +207,8 @@ function requireNative() {
       loadErrors.push(e)
     }
     try {
-      const binding = require('dsh-spill-native-darwin-universal')
-      const bindingPackageVersion = require('dsh-spill-native-darwin-universal/package.json').version
+      const binding = require('@dsh-spill-native/binding-darwin-universal')
+      const bindingPackageVersion = require('@dsh-spill-native/binding-darwin-universal/package.json').version
       if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
         throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
       }
@@ -223,8 +223,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-darwin-x64')
-        const bindingPackageVersion = require('dsh-spill-native-darwin-x64/package.json').version
+        const binding = require('@dsh-spill-native/binding-darwin-x64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-darwin-x64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -239,8 +239,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-darwin-arm64')
-        const bindingPackageVersion = require('dsh-spill-native-darwin-arm64/package.json').version
+        const binding = require('@dsh-spill-native/binding-darwin-arm64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-darwin-arm64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -259,8 +259,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-freebsd-x64')
-        const bindingPackageVersion = require('dsh-spill-native-freebsd-x64/package.json').version
+        const binding = require('@dsh-spill-native/binding-freebsd-x64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-freebsd-x64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -275,8 +275,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-freebsd-arm64')
-        const bindingPackageVersion = require('dsh-spill-native-freebsd-arm64/package.json').version
+        const binding = require('@dsh-spill-native/binding-freebsd-arm64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-freebsd-arm64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -291,8 +291,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-freebsd-ppc64')
-        const bindingPackageVersion = require('dsh-spill-native-freebsd-ppc64/package.json').version
+        const binding = require('@dsh-spill-native/binding-freebsd-ppc64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-freebsd-ppc64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -312,8 +312,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-x64-musl')
-          const bindingPackageVersion = require('dsh-spill-native-linux-x64-musl/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-x64-musl')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-x64-musl/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -328,8 +328,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-x64-gnu')
-          const bindingPackageVersion = require('dsh-spill-native-linux-x64-gnu/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-x64-gnu')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-x64-gnu/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -346,8 +346,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-arm64-musl')
-          const bindingPackageVersion = require('dsh-spill-native-linux-arm64-musl/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-arm64-musl')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-arm64-musl/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -362,8 +362,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-arm64-gnu')
-          const bindingPackageVersion = require('dsh-spill-native-linux-arm64-gnu/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-arm64-gnu')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-arm64-gnu/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -380,8 +380,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-arm-musleabihf')
-          const bindingPackageVersion = require('dsh-spill-native-linux-arm-musleabihf/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-arm-musleabihf')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-arm-musleabihf/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -396,8 +396,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-arm-gnueabihf')
-          const bindingPackageVersion = require('dsh-spill-native-linux-arm-gnueabihf/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-arm-gnueabihf')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-arm-gnueabihf/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -414,8 +414,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-loong64-musl')
-          const bindingPackageVersion = require('dsh-spill-native-linux-loong64-musl/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-loong64-musl')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-loong64-musl/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -430,8 +430,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-loong64-gnu')
-          const bindingPackageVersion = require('dsh-spill-native-linux-loong64-gnu/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-loong64-gnu')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-loong64-gnu/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -448,8 +448,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-riscv64-musl')
-          const bindingPackageVersion = require('dsh-spill-native-linux-riscv64-musl/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-riscv64-musl')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-riscv64-musl/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -464,8 +464,8 @@ function requireNative() {
           loadErrors.push(e)
         }
         try {
-          const binding = require('dsh-spill-native-linux-riscv64-gnu')
-          const bindingPackageVersion = require('dsh-spill-native-linux-riscv64-gnu/package.json').version
+          const binding = require('@dsh-spill-native/binding-linux-riscv64-gnu')
+          const bindingPackageVersion = require('@dsh-spill-native/binding-linux-riscv64-gnu/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
             throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
@@ -481,8 +481,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-linux-ppc64-gnu')
-        const bindingPackageVersion = require('dsh-spill-native-linux-ppc64-gnu/package.json').version
+        const binding = require('@dsh-spill-native/binding-linux-ppc64-gnu')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-linux-ppc64-gnu/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -497,8 +497,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-linux-s390x-gnu')
-        const bindingPackageVersion = require('dsh-spill-native-linux-s390x-gnu/package.json').version
+        const binding = require('@dsh-spill-native/binding-linux-s390x-gnu')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-linux-s390x-gnu/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -517,8 +517,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-openharmony-arm64')
-        const bindingPackageVersion = require('dsh-spill-native-openharmony-arm64/package.json').version
+        const binding = require('@dsh-spill-native/binding-openharmony-arm64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-openharmony-arm64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -533,8 +533,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-openharmony-x64')
-        const bindingPackageVersion = require('dsh-spill-native-openharmony-x64/package.json').version
+        const binding = require('@dsh-spill-native/binding-openharmony-x64')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-openharmony-x64/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -549,8 +549,8 @@ function requireNative() {
         loadErrors.push(e)
       }
       try {
-        const binding = require('dsh-spill-native-openharmony-arm')
-        const bindingPackageVersion = require('dsh-spill-native-openharmony-arm/package.json').version
+        const binding = require('@dsh-spill-native/binding-openharmony-arm')
+        const bindingPackageVersion = require('@dsh-spill-native/binding-openharmony-arm/package.json').version
         if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0' && process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
           throw new Error(`Native binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
         }
@@ -688,16 +688,16 @@ if (!nativeBinding || forceWasi) {
     let candidateError = null
     let candidateFailed = false
     try {
-      candidateError = __napiWasiResolveCandidate('dsh-spill-native-wasm32-wasi', true, undefined)
+      candidateError = __napiWasiResolveCandidate('@dsh-spill-native/binding-wasm32-wasi', true, undefined)
       candidateFailed = candidateError !== null
       if (!candidateFailed) {
         if (process.env.NAPI_RS_ENFORCE_VERSION_CHECK && process.env.NAPI_RS_ENFORCE_VERSION_CHECK !== '0') {
-          const bindingPackageVersion = require('dsh-spill-native-wasm32-wasi/package.json').version
+          const bindingPackageVersion = require('@dsh-spill-native/binding-wasm32-wasi/package.json').version
           if (__napiStripBuildMetadata(bindingPackageVersion) !== '0.1.0') {
             throw new Error(`WASI binding package version mismatch, expected 0.1.0 but got ${bindingPackageVersion}. You can reinstall dependencies to fix this issue.`)
           }
         }
-        wasiBinding = require('dsh-spill-native-wasm32-wasi')
+        wasiBinding = require('@dsh-spill-native/binding-wasm32-wasi')
         nativeBinding = wasiBinding
         __napiLoadedBindingTarget = 'wasm32-wasi'
         wasiBindingLoaded = true

@@ -3,7 +3,7 @@
 import { TextRetainer as Stock } from '@deepseek-ai/dsh-output-retention'
 import { saveTextFile, TextRetainer } from 'dsh-spill-native'
 import { list } from 'dsh-spill-native/native'
-import { SESSION_ID } from '../__test__/support/registry.ts'
+import { SESSION_ID } from '../support/registry.ts'
 import { interleave, timed } from './measure.ts'
 import { figure, printTable, times } from './report.ts'
 import { retain, WINDOW } from './retainers.ts'

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import * as stockPolicy from '@deepseek-ai/dsh-spill-policy'
 import * as ourPolicy from 'dsh-spill-native/policy'
-import { mountRegistry, noticeOf, textOf as contentText, type Mount } from '../__test__/support/registry.ts'
+import { mountRegistry, noticeOf, textOf as contentText, type Mount } from '../support/registry.ts'
 import type { Bar } from './chart.ts'
 import { geometricMean, interleave, timed, type Sampler } from './measure.ts'
 import { figure, printTable, times, VERSUS, versus } from './report.ts'

@@ -9,7 +9,7 @@ import { Context } from '@deepseek-ai/cordis'
 import type { SaveTextSpill } from '@deepseek-ai/dsh-spill'
 import StockStore from '@deepseek-ai/dsh-spill-local'
 import OurStore, { sessionDir, type Config } from 'dsh-spill-native'
-import { SESSION_ID, type Mount } from '../__test__/support/registry.ts'
+import { SESSION_ID, type Mount } from '../support/registry.ts'
 import { timed, type Sampler } from './measure.ts'
 import { MB } from './texts.ts'
 

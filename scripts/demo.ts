@@ -4,7 +4,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as policy from '@deepseek-ai/dsh-spill-policy'
 import Store from 'dsh-spill-native'
-import { mountRegistry, noticeOf, textOf } from '../__test__/support/registry.ts'
+import { mountRegistry, noticeOf, textOf } from '../support/registry.ts'
 import { PROJECT } from './run.js'
 
 const MAX_INLINE_BYTES = 600

@@ -119,13 +119,5 @@ jobs:
           path: target/binaries
           merge-multiple: true
       - run: npm ci --ignore-scripts && npx tsc && node scripts/stage.ts target/binaries target/staged
-      - name: Publish the platform packages, then the one that depends on them
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          case $GITHUB_REF_NAME in *-*) tag=next ;; *) tag=latest ;; esac
-          for package in ./target/staged/platforms/* ./target/staged/main; do
-            npm publish "$package" --provenance --access public --tag "$tag"
-          done
+      - name: Publish through trusted publishing, which needs npm 11.5.1 or later
+        run: npm install --global 'npm@^11.5.1' && node scripts/publish.ts target/staged

@@ -7,7 +7,7 @@ import ava from 'ava'
 import { PROJECT, run } from '../support/child.js'
 import { installHarness, overrideHarness, pack, STOCK_PACKAGES, User, workspace } from '../support/harness.js'
 import { serve } from '../support/npm-registry.js'
-import { noticeOf } from '../support/registry.ts'
+import { noticeOf } from '../../support/registry.ts'
 import { copyOf, filesUnder, HINT, modeOf, plant, read, scratch } from '../support/store.js'
 
 const test = ava.serial
@@ -197,8 +197,8 @@ test('the published shape installs with scripts off, by npm and by dsh plugin ad
     [],
   )
   const platforms = fs.readdirSync(join(staged, 'platforms')).map((name) => join(staged, 'platforms', name))
-  const { version } = JSON.parse(read(join(PROJECT, 'package.json')))
-  const registry = `--registry=${await serve([join(staged, 'main'), ...platforms, join(PROJECT, 'node_modules', 'yaml')])}`
+  const { version, dependencies } = JSON.parse(read(join(PROJECT, 'package.json')))
+  const registry = `--registry=${await serve([join(staged, 'main'), ...platforms, ...Object.keys(dependencies).map((name) => join(PROJECT, 'node_modules', name))])}`
 
   await assertOurStoreSpills(
     t,

@@ -5,7 +5,7 @@ import { SpillStore } from '@deepseek-ai/dsh-spill'
 import test from 'ava'
 import Store, { sessionDir } from 'dsh-spill-native'
 import * as ourPolicy from 'dsh-spill-native/policy'
-import { mountRegistry, noticeOf, SESSION_ID, textOf } from '../support/registry.ts'
+import { mountRegistry, noticeOf, SESSION_ID, textOf } from '../../support/registry.ts'
 import { filesUnder, HINT, lines, read, scratch } from '../support/store.js'
 
 const CAP = 2000
@@ -62,7 +62,7 @@ for (const [whose, policy] of Object.entries({ stock: stockPolicy, our: ourPolic
     await runCode('big')
     const request = (callId, label) => ({
       owner: { sessionId: SESSION_ID },
-      source: { toolName: 'big', callId, label },
+      source: { ...(whose === 'our' && { kind: 'tool' }), toolName: 'big', callId, label },
       suggestedName: 'big.txt',
       content: BIG,
     })
@@ -116,7 +116,7 @@ for (const [whose, policy] of Object.entries({ stock: stockPolicy, our: ourPolic
 
   test(`${whose} policy: without a cap it does nothing, and with a bad one it fails to load`, async (t) => {
     t.is(await (await setUp({ config: {} })).shown('big'), BIG)
-    for (const maxInlineBytes of [-1, 1.5, '5', NaN]) {
+    for (const maxInlineBytes of [-1, 1.5, 'five', NaN]) {
       await t.throwsAsync(setUp({ config: { maxInlineBytes } }), { message: /maxInlineBytes/ })
     }
   })
@@ -134,4 +134,27 @@ test('our policy gives the same replacement on both arms, under either name of t
     await registry.ctx.waterfall('tools/ptc-dispatch-log', dispatch, async () => [text(BIG)]),
     content,
   )
+})
+
+async function ourReplacement(config, result) {
+  const registry = await mountRegistry([[memoryStore([])], [ourPolicy, config]])
+  registry.define('tool', result)
+  return { shown: textOf((await registry.call('tool')).content), warnings: registry.warnings }
+}
+
+test('our policy prices text in tokens as the harness does, block by block', async (t) => {
+  const spills = async (result) =>
+    (await ourReplacement({ maxInlineTokens: 104 }, result)).shown.includes('memory://')
+  const halves = (length) => [text('x'.repeat(length)), text('x'.repeat(192))]
+  const results = ['x'.repeat(400), '中'.repeat(400), 'x'.repeat(401), halves(192), halves(193)]
+  t.deepEqual(await Promise.all(results.map(spills)), [false, false, true, false, true])
+  t.true((await ourReplacement({ maxInlineTokens: 104 }, BIG)).shown.length <= 400)
+})
+
+test('our policy takes a quoted cap, keeps within both caps, and warns of an unknown key', async (t) => {
+  const plain = await ourReplacement({ maxInlineBytes: CAP }, BIG)
+  t.deepEqual(await ourReplacement({ maxInlineBytes: `${CAP}`, maxInlineTokens: '9000' }, BIG), plain)
+  const { shown, warnings } = await ourReplacement({ maxInlineByte: CAP }, BIG)
+  t.is(shown, BIG)
+  t.regex(warnings.join(), /"maxInlineByte"; the nearest is "maxInlineBytes"/)
 })

@@ -7,7 +7,7 @@ import test from 'ava'
 import * as policy from 'dsh-spill-native/policy'
 import * as fc from 'fast-check'
 import { CHARACTERS, forAll, textOverBoundary } from '../support/arbitrary.js'
-import { mountRegistry, noticeOf, textOf } from '../support/registry.ts'
+import { mountRegistry, noticeOf, textOf } from '../../support/registry.ts'
 
 const size = Buffer.byteLength
 const MARKER = /\[\.\.\. lines (\d+)-(\d+) of (\d+) omitted(, long line shown in part)? \.\.\.\]\n?/

@@ -135,7 +135,7 @@ test("a filesystem failure has Node's shape", async (t) => {
 test('a bad setting fails at mount, and is named', async (t) => {
   const bad = {
     root: ['', 'a\0b', 5],
-    cleanupPeriodDays: [-1, 1.5, '30', NaN],
+    cleanupPeriodDays: [-1, 1.5, '30d', '', NaN],
     maxTotalBytes: [-1, 0.5, 'lots', ''],
     fsync: ['yes'],
     readingCopy: [0],
@@ -150,7 +150,7 @@ test('store.config and store.root hold the validated settings', async (t) => {
   const { store } = await mountStore({ root: '~/x', maxTotalBytes: '2 GiB', fsync: null })
   t.deepEqual(store.config, {
     root: '~/x',
-    cleanupPeriodDays: 30,
+    cleanupPeriodDays: 0,
     maxTotalBytes: 2 ** 31,
     fsync: false,
     readingCopy: true,

@@ -179,3 +179,17 @@ testWith('strace')('prune shows progress on a slow disk', async (t) => {
   t.regex(stderr, /^Pruning: \d+ checks? done/)
   t.regex(stdout, /^Freed 3\.0 kB in 3 files/)
 })
+
+testWith('Linux')('a full or closed stdout gives no stack trace', async (t) => {
+  const { root } = threeSpills()
+  for (const args of [['--help'], ['list'], ['doctor'], ['prune', '--dry-run', '--max-size', '0']]) {
+    const run = (redirect) =>
+      start(['sh', '-c', `exec "$@" ${redirect}`, 'sh', process.execPath, BIN, ...args, '--root', root], {
+        env: { DSH_HOME: scratch() },
+      }).ended
+    const full = await run('>/dev/full')
+    t.is(full.status, 1)
+    t.regex(full.stderr, /^dsh-spill-native: cannot write the output: ENOSPC.*\n$/)
+    t.is((await run('>&-')).stderr, '')
+  }
+})

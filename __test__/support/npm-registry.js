@@ -6,12 +6,16 @@ import { join } from 'node:path'
 import { pack } from './harness.js'
 import { read } from './store.js'
 
-/** An npm registry on loopback that has the packages in `dirs`, and no others. */
-export async function serve(dirs) {
+/** An npm registry on loopback that has the packages in `dirs`, and no others. `onPublish` gets each name that is sent. */
+export async function serve(dirs, onPublish) {
   const routes = new Map()
-  const server = createServer(({ url }, response) =>
-    response.writeHead(routes.has(url) ? 200 : 404).end(routes.get(url) ?? '{}'),
-  )
+  const server = createServer((request, response) => {
+    const path = decodeURIComponent(request.url)
+    if (request.method !== 'PUT')
+      return response.writeHead(routes.has(path) ? 200 : 404).end(routes.get(path) ?? '{}')
+    onPublish(path.slice(1))
+    request.resume().on('end', () => response.end('{}'))
+  })
   await once(server.listen(0, '127.0.0.1').unref(), 'listening')
   const url = `http://127.0.0.1:${server.address().port}`
 

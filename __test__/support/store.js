@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
 import LocalSpillStore, { sessionDir, sweepSpillRoots } from 'dsh-spill-native'
-import { collectWarnings } from './registry.ts'
+import { collectWarnings } from '../../support/registry.ts'
 
 export const HINT = 'Use read with offset/limit, or grep this path to search within it.'
 export const HOUR = 3_600_000

@@ -25,10 +25,14 @@ async function main(argv: string[]): Promise<number> {
   return 0
 }
 
-// A reader such as `head` may stop early.
 process.stdout.on('error', (error) => {
-  if (!isErrno(error, 'EPIPE')) throw error
+  // A reader such as `head` may stop early.
+  if (isErrno(error, 'EPIPE')) return
+  printError(`cannot write the output: ${error.message}`)
+  process.exit(1)
 })
+// There is nowhere left to say so.
+process.stderr.on('error', () => {})
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
   const misused = error instanceof UsageError

@@ -1,4 +1,6 @@
-/** Everything is printed through here, so that no name from disk can drive the terminal. */
+/** Everything is printed through here, with its control characters escaped. */
+
+import { escaped } from '../terminal.ts'
 
 export interface Report {
   /** For `--json`. */
@@ -6,13 +8,6 @@ export interface Report {
   lines: string[]
   warnings: string[]
   ok: boolean
-}
-
-const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu
-
-/** The escapes are JSON's, so JSON stays valid. */
-function escaped(line: string): string {
-  return line.replace(CONTROL, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 export function print(lines: string[]): void {

@@ -2,9 +2,8 @@
 
 import { statSync } from 'node:fs'
 import * as native from '#native'
-import { resolveUserPath, tempDir } from '../paths.ts'
+import { bundleRoot, resolveUserPath, tempDir } from '../paths.ts'
 import type { Options } from './arguments.ts'
-import { bundleRoot } from './home.ts'
 
 interface Selection {
   scope: native.CleanupScope

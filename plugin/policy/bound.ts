@@ -4,7 +4,8 @@ import type { Context } from '@deepseek-ai/cordis'
 import type { SpillRef, SpillSource } from '@deepseek-ai/dsh-spill'
 import type { CodeDispatchLog, ToolExecution } from '@deepseek-ai/dsh-tools'
 import { TextSurvey } from '#native'
-import { MAX_BYTES_PER_UNIT, readSlices, utf8Length } from '../slices.ts'
+import { readSlices } from '../slices.ts'
+import type { Cap } from './cap.ts'
 
 type Content = CodeDispatchLog['content']
 
@@ -13,22 +14,24 @@ const BEFORE_NOTICE = '\n\n'
 /** Resolves to the replacement, or to nothing if the content is to stay. It never rejects. */
 export async function bound(
   ctx: Context,
-  cap: number,
+  cap: Cap,
   content: Content,
   exec: ToolExecution,
   source: SpillSource,
 ): Promise<Content | undefined> {
   try {
-    const text = plainText(content)
-    if (text === undefined || (await fits(text, cap))) return undefined
+    if (!content.every((block) => block.type === 'text')) return undefined
+    const texts = content.map((block) => block.text)
+    if (cap.holds(texts)) return undefined
+    const text = texts.join('')
     const sessionId = exec.agent?.session.header.id
     if (sessionId === undefined) throw new Error('no session owns the call')
     const store = ctx.get('spillStore')
     if (!store) throw new Error('no ctx.spillStore is mounted')
 
     const request = { owner: { sessionId }, source, suggestedName: `${source.toolName}.txt`, content: text }
-    const [ref, survey] = await Promise.all([store.saveText(request), surveyOf(text, cap)])
-    return [{ type: 'text', text: replacement(survey, ref, cap) }]
+    const [ref, survey] = await Promise.all([store.saveText(request), surveyOf(text, cap.replacementBytes)])
+    return [{ type: 'text', text: replacement(survey, ref, cap.replacementBytes) }]
   } catch (error) {
     ctx.logger.warn(
       '%s',
@@ -36,17 +39,6 @@ export async function bound(
     )
     return undefined
   }
-}
-
-function plainText(content: Content): string | undefined {
-  return content.every((block) => block.type === 'text')
-    ? content.map((block) => block.text).join('')
-    : undefined
-}
-
-async function fits(text: string, cap: number): Promise<boolean> {
-  if (text.length > cap) return false
-  return text.length * MAX_BYTES_PER_UNIT <= cap || (await utf8Length(text)) <= cap
 }
 
 async function surveyOf(text: string, cap: number): Promise<TextSurvey> {
@@ -62,7 +54,7 @@ function replacement(survey: TextSurvey, ref: SpillRef, cap: number): string {
 
   // No count has more digits than the total.
   const room = cap - Buffer.byteLength(notice(survey.total))
-  if (room < 0) throw new Error('the notice alone exceeds maxInlineBytes')
+  if (room < 0) throw new Error('the notice alone exceeds the cap')
   const [preview, omitted] = survey.preview(Math.max(0, room - BEFORE_NOTICE.length))
   return preview ? preview + BEFORE_NOTICE + notice(omitted) : notice(omitted)
 }

@@ -2,29 +2,29 @@
 
 import type { Context, Events } from '@deepseek-ai/cordis'
 import z from '@deepseek-ai/schemastery'
+import { warnOfSettings } from '../warnings.ts'
 import { bound } from './bound.ts'
+import { policySettings, type PolicyConfig } from './config.ts'
 
-export interface Config {
-  /** The most UTF-8 bytes of a result that stay inline. Without it, the policy does nothing. */
-  maxInlineBytes?: number
-}
+export type Config = PolicyConfig
 
 export const name = 'spill-native-policy'
 export const inject: string[] = ['tools']
-export const Config: z<Config> = z.object({ maxInlineBytes: z.number() })
 
-export function apply(ctx: Context, { maxInlineBytes: cap }: Config = {}): void {
-  if (cap === undefined) return
-  if (!Number.isInteger(cap) || cap < 0) {
-    throw new Error(`${name}: maxInlineBytes must be a non-negative integer, not ${cap}`)
-  }
+const maybeQuoted = z.union([z.number(), z.string()])
+export const Config = z.object({ maxInlineBytes: maybeQuoted, maxInlineTokens: maybeQuoted }) as z<Config>
+
+export function apply(ctx: Context, config: Config = {}): void {
+  const { cap, warnings } = policySettings(config)
+  warnOfSettings(ctx, warnings)
+  if (!cap) return
 
   const boundResult: Events['tools/post-execute'] = async (exec, result, next) => {
     const decision = await next()
     if (decision.kind !== 'accept' || Object.hasOwn(decision, 'value')) return decision
     // A nested result goes to a program, and a spilled `read` would only send the model to read again.
     if (exec.parent !== undefined || exec.name === 'read') return decision
-    const source = { toolName: exec.name, callId: exec.callId, label: 'result' }
+    const source = { kind: 'tool', toolName: exec.name, callId: exec.callId, label: 'result' }
     const content = await bound(ctx, cap, decision.content ?? result.content, exec, source)
     const { additionalContexts } = decision
     return content ? { kind: 'accept', content, ...(additionalContexts && { additionalContexts }) } : decision
@@ -32,7 +32,7 @@ export function apply(ctx: Context, { maxInlineBytes: cap }: Config = {}): void 
 
   const boundLog: Events['tools/code-dispatch-log'] = async (dispatch, next) => {
     const content = await next()
-    const source = { toolName: dispatch.name, callId: dispatch.subCallId, label: 'dispatch' }
+    const source = { kind: 'tool', toolName: dispatch.name, callId: dispatch.subCallId, label: 'dispatch' }
     return (await bound(ctx, cap, content, dispatch.exec, source)) ?? content
   }
 

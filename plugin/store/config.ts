@@ -1,10 +1,10 @@
-/** The store's settings. `doctor` checks them too, so nothing here may need the harness's packages. */
+/** The store's settings. */
 
-import { parseSize } from '#native'
-import { assertPath, invalidType, invalidValue } from '../errors.ts'
+import { resolveRoot } from '../paths.ts'
+import { count, flag, path, readSettings, size, unknownKeys } from '../settings.ts'
 
 export interface Config {
-  /** Where spills go. `~` is the home directory. Default: a private directory under the temp directory. */
+  /** Where spills go. `~` and `$VARIABLES` are expanded. Default: a private directory under the temp directory. */
   root?: string
   /**
    * Spills older than this are removed, and 0 keeps them all. The default of 30 applies to the temp
@@ -19,6 +19,7 @@ export interface Config {
   readingCopy?: boolean
 }
 
+/** What is in force for the store's own root. A store that is mounted with it keeps the same files. */
 export interface ResolvedConfig extends Config {
   cleanupPeriodDays: number
   maxTotalBytes?: number
@@ -26,35 +27,39 @@ export interface ResolvedConfig extends Config {
   readingCopy: boolean
 }
 
-/** Checks each value, and fills in defaults. A key left blank in YAML counts as unset. */
-export function resolveConfig(config: Config): ResolvedConfig {
+export interface StoreSettings {
+  config: ResolvedConfig
+  /** `config.root`, made absolute. */
+  root: string | undefined
+  /** After how long the temp roots expire, or 0. */
+  tempRootDays: number
+  /** False if a key is unknown, since it may be a misspelt request to keep spills. */
+  mayRemove: boolean
+  /** What is allowed, but is most likely a slip. */
+  warnings: string[]
+}
+
+const KEYS = { root: path, cleanupPeriodDays: count, maxTotalBytes: size, fsync: flag, readingCopy: flag }
+const DEFAULT_DAYS = 30
+
+/** Checks each value, and fills in defaults. */
+export function storeSettings(config: Config): StoreSettings {
+  const given = readSettings(config, KEYS)
+  const unknown = Object.entries(config).filter(([key]) => !Object.hasOwn(KEYS, key))
+  const mayRemove = unknown.length === 0
+  const tempRootDays = mayRemove ? (given.cleanupPeriodDays ?? DEFAULT_DAYS) : 0
+  const keepsRoot = given.root !== undefined && given.cleanupPeriodDays === undefined
+  const cleanupPeriodDays = keepsRoot ? 0 : tempRootDays
   return {
-    ...(config.root != null && { root: path(config.root, 'root') }),
-    cleanupPeriodDays: count(config.cleanupPeriodDays ?? 30, 'cleanupPeriodDays'),
-    ...(config.maxTotalBytes != null && { maxTotalBytes: size(config.maxTotalBytes, 'maxTotalBytes') }),
-    fsync: flag(config.fsync ?? false, 'fsync'),
-    readingCopy: flag(config.readingCopy ?? true, 'readingCopy'),
+    config: { ...Object.fromEntries(unknown), fsync: false, readingCopy: true, ...given, cleanupPeriodDays },
+    root: given.root && resolveRoot(given.root),
+    tempRootDays,
+    mayRemove,
+    warnings: [
+      ...unknownKeys(config, KEYS).map((slip) => `${slip}. Until that is mended, this store removes nothing`),
+      ...(given.maxTotalBytes === 0
+        ? ['"maxTotalBytes" is 0, so every save is refused. For no limit, leave it out']
+        : []),
+    ],
   }
-}
-
-function path(value: unknown, key: string): string {
-  assertPath(value, key)
-  if (value === '') throw invalidValue(key, 'must not be empty')
-  return value
-}
-
-function count(value: number, key: string): number {
-  if (!Number.isInteger(value) || value < 0) throw invalidValue(key, 'must be an integer of 0 or more')
-  return value
-}
-
-function size(value: number | string, key: string): number {
-  const bytes = typeof value === 'string' ? parseSize(value) : value
-  if (bytes === null) throw invalidValue(key, 'must be a number of bytes or a size such as "2GB"')
-  return count(bytes, key)
-}
-
-function flag(value: unknown, key: string): boolean {
-  if (typeof value !== 'boolean') throw invalidType(key, 'true or false', value)
-  return value
 }

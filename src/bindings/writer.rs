@@ -47,9 +47,10 @@ pub struct SpillQuota(Arc<Quota>);
 
 #[napi]
 impl SpillQuota {
+    /// With `mayRemove: false` it only refuses, and never makes room.
     #[napi(constructor, catch_unwind)]
-    pub fn new(max_total_bytes: f64) -> Self {
-        Self(Arc::new(Quota::new(max_total_bytes as u64)))
+    pub fn new(max_total_bytes: f64, may_remove: Option<bool>) -> Self {
+        Self(Arc::new(Quota::new(max_total_bytes as u64, may_remove.unwrap_or(true))))
     }
 }
 

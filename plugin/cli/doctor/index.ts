@@ -6,7 +6,7 @@ import { checkProfiles } from './profiles.ts'
 export async function run(options: Options): Promise<Report> {
   const binary = await checkBinary()
   const loads = binary.status === 'ok'
-  const profiles = checkProfiles(loads ? (await import('../../store/config.ts')).resolveConfig : undefined)
+  const profiles = await checkProfiles(loads)
   const roots = loads ? await (await import('./roots.ts')).checkRoots(options.root, profiles.roots) : []
 
   const findings = [binary, ...roots, ...profiles.findings]

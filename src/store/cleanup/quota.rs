@@ -22,6 +22,7 @@ const CHEAP_SCAN: Duration = Duration::from_millis(20);
 
 pub struct Quota {
     limit: u64,
+    may_remove: bool,
     ledger: Mutex<Ledger>,
 }
 
@@ -57,8 +58,8 @@ pub struct Reservation {
 }
 
 impl Quota {
-    pub fn new(limit: u64) -> Self {
-        Self { limit, ledger: Mutex::default() }
+    pub fn new(limit: u64, may_remove: bool) -> Self {
+        Self { limit, may_remove, ledger: Mutex::default() }
     }
 
     /// An empty reservation. From now on, nothing of this session is removed to make room.
@@ -78,7 +79,7 @@ impl Reservation {
         let Some(more) = bytes.checked_sub(self.bytes).filter(|&more| more > 0) else { return Ok(()) };
         let (limit, root) = (self.quota.limit, self.root.ensure()?);
         let mut ledger = lock(&self.quota.ledger);
-        if bytes > limit || !ledger.make_room(&root, limit - more) {
+        if bytes > limit || !ledger.make_room(&root, limit - more, self.quota.may_remove) {
             let reason = format!("no room for {more} more bytes within maxTotalBytes ({limit})");
             return Err(Error::refused("EDQUOT", "write", &root, reason));
         }
@@ -103,12 +104,12 @@ impl Drop for Reservation {
 
 impl Ledger {
     /// Brings the bytes in use down to `target`. Removes nothing if that would not be enough.
-    fn make_room(&mut self, root: &Path, target: u64) -> bool {
+    fn make_room(&mut self, root: &Path, target: u64, may_remove: bool) -> bool {
         if self.needs_scan(root, target) {
             self.rescan(root);
         }
         while self.used() > target {
-            let Some(count) = self.removals_to_reach(target) else { return false };
+            let Some(count) = self.removals_to_reach(target).filter(|_| may_remove) else { return false };
             self.remove_oldest(count);
         }
         true

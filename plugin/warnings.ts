@@ -1,0 +1,38 @@
+/** Tells the user what they should mend. In headless mode nobody sees the harness's log, so it goes to stderr. */
+
+import type { Context } from '@deepseek-ai/cordis'
+import { escaped } from './terminal.ts'
+
+const FREE_SPACE = 'Free some space, as with dsh-spill-native prune --older-than 7d'
+const REMEDIES: Partial<Record<string, string>> = {
+  ENOSPC: FREE_SPACE,
+  EDQUOT: `${FREE_SPACE}, or raise the quota`,
+  EFBIG: 'Raise the limit on file size (ulimit -f)',
+  EMFILE: 'Raise the limit on open files (ulimit -n)',
+}
+const ANY_REMEDY = 'Set root to a directory that you own and can write to; dsh-spill-native doctor checks it'
+
+export function warnOfSettings(ctx: Context, warnings: string[]): void {
+  for (const warning of warnings) {
+    ctx.logger.warn('%s', `dsh-spill-native: ${warning}`)
+    say(warning)
+  }
+}
+
+/** Returns a function that reports a failed save, the first time that it meets each cause. */
+export function failureReporter(): (error: unknown) => void {
+  const reported = new Set<string>()
+  return (error) => {
+    // An abort, a wrong argument or a source that threw is the caller's own doing.
+    if (!(error instanceof Error && 'syscall' in error && 'code' in error)) return
+    const code = String(error.code)
+    if (reported.has(code)) return
+    reported.add(code)
+    say(`a large result was not saved (${error.message}). ${REMEDIES[code] ?? ANY_REMEDY}`)
+  }
+}
+
+function say(message: string): void {
+  // Unlike a write to the stream, this cannot crash the harness when stderr is closed.
+  console.error('%s', `dsh-spill-native: ${escaped(message)}`)
+}
