@@ -16,35 +16,56 @@ export declare class PruneProgress {
   get examined(): number
 }
 
-/** A bound on the bytes under one root, shared by the writers that save there. */
+/** A bound on the bytes under one root. */
 export declare class SpillQuota {
   /** With `mayRemove: false` it only refuses, and never makes room. */
   constructor(maxTotalBytes: number, mayRemove?: boolean | undefined | null)
 }
 
-/** One save. Nothing appears on disk under a final name until `finish`. */
+/** One save, paced by the caller. Prefer `saveText` or `TextStream`. */
 export declare class SpillWriter {
-  /** Starts opening the file, while the caller encodes. At least `promisedBytes` will be appended. */
-  constructor(options: WriterOptions, promisedBytes: number, quota?: SpillQuota | undefined | null)
+  /** `promisedBytes` is ignored. */
+  constructor(options: WriterOptions, promisedBytes?: number, quota?: SpillQuota | undefined | null)
+  /** Returns whether it is time to `flush`. `latin1` is ignored. If it throws, the save has failed. */
+  append(chunk: string | Uint8Array, latin1?: boolean): boolean
   /**
-   * Returns whether it is time to `flush`. A string must not end inside a surrogate pair, and
-   * `latin1` vouches that none of its code units is above 0xFF.
-   */
-  append(chunk: string | Uint8Array, latin1: boolean): boolean
-  /**
-   * Writes the whole blocks appended so far. `following` promises at least so many more bytes.
+   * Waits for the whole blocks appended so far. `following` is ignored.
    * Resolves to false once the save has failed, and `finish` then says why.
    */
-  flush(following: number): Promise<boolean>
+  flush(following?: number): Promise<boolean>
   /** Writes the rest and gives the file its name. */
   finish(): Promise<SavedFile | Failure>
 }
 
-/** Gathers what a preview of whole lines needs to know of a text. */
+/** What a pass has learnt of a text. */
+export declare class TextPreview {
+  /** Of the whole text, in UTF-8. */
+  get bytes(): number
+  /** Of the whole text. */
+  get lines(): number
+  /** A preview of at most `room` bytes, and how many bytes of the text it leaves out. */
+  render(room: number): [string, number]
+}
+
+/**
+ * Calls take effect in order, awaited or not. After one fails, so do all that follow, and nothing is left.
+ * Between calls it holds no thread and no place in any queue.
+ */
+export declare class TextStream {
+  constructor(options: { save?: SaveOptions; preview?: PreviewOptions; signal?: AbortSignal })
+  /** Resolves when there is room for more. A chunk may end inside a character. */
+  write(chunk: string | Uint8Array): Promise<void>
+  /** Names the file. */
+  finish(): Promise<Passed>
+  /** Resolves once nothing is left on disk. After `finish` it does nothing. */
+  abandon(): Promise<void>
+}
+
+/** Gathers what a preview of whole lines needs to know of a text. Prefer `surveyText`. */
 export declare class TextSurvey {
   constructor(maxRoom: number)
-  /** As `TextWindow.push`. */
-  push(chunk: string, latin1: boolean, following: number): void
+  /** `latin1` and `following` are ignored. */
+  push(chunk: string, latin1?: boolean, following?: number): void
   /** UTF-8 bytes pushed so far. */
   get total(): number
   /** A preview of at most `room` bytes, and how many bytes of the text it leaves out. */
@@ -54,11 +75,8 @@ export declare class TextSurvey {
 /** The first and last bytes of a stream. */
 export declare class TextWindow {
   constructor(headBytes: number, tailBytes: number)
-  /**
-   * Returns the UTF-8 bytes pushed so far. `latin1` vouches that no code unit is above 0xFF, and
-   * `following` that at least so many more bytes will be pushed before `finish`.
-   */
-  push(chunk: string | Uint8Array, latin1: boolean, following: number): number
+  /** Returns the UTF-8 bytes pushed so far. `latin1` and `following` are ignored. */
+  push(chunk: string | Uint8Array, latin1?: boolean, following?: number): number
   /** The retained text, and how many bytes it leaves out. Pushing can go on. */
   finish(): [string, number]
 }
@@ -81,9 +99,11 @@ export interface CleanupScope {
   sessionDir?: string
 }
 
+export type Content = string | Uint8Array | Array<string | Uint8Array>
+
 export declare const DEFAULT_ROOT_PREFIX: string
 
-/** This process's default root, created under `tempDir` if need be. */
+/** As `ensureDefaultRoot`, but a failure is returned. */
 export declare function defaultRoot(tempDir: string): string | Failure
 
 /** The default roots in the absolute `tempDir` that are safe to sweep. */
@@ -97,7 +117,10 @@ export interface Discovery {
 /** Makes any string into one harmless path segment. */
 export declare function encodeSegment(raw: string): string
 
-/** What is needed to build an error in Node's shape. */
+/** This process's default root, created under `tempDir` if need be. */
+export declare function ensureDefaultRoot(tempDir: string): string
+
+/** A filesystem failure as data, for the calls that do not throw it. */
 export interface Failure {
   code: string
   syscall: string
@@ -142,6 +165,20 @@ export declare function parseDuration(text: string): number | null
 /** Bytes in a size such as `2GB` or `2 GiB`, or null if it is not one. */
 export declare function parseSize(text: string): number | null
 
+export interface Passed {
+  path?: string
+  /** Of the text in UTF-8, and so of the file. */
+  bytes: number
+  readingCopy?: string
+  preview?: TextPreview
+}
+
+export interface PreviewOptions {
+  style: 'ends'
+  /** The most room that `render` will be given. */
+  maxBytes: number
+}
+
 export declare function prune(scope: CleanupScope, rules: PruneRules, progress?: PruneProgress | undefined | null): Promise<PruneReport>
 
 export interface PruneReport {
@@ -160,17 +197,39 @@ export interface PruneRules {
   dryRun: boolean
 }
 
+/** The first and last bytes of `content`, each cut at a character boundary, without holding up the event loop. */
+export declare function retainText(content: string | Uint8Array, strategy: { kind: 'head' | 'tail'; maxBytes: number } | { kind: 'headTail'; headBytes: number; tailBytes: number }): Promise<{ text: string; truncated: boolean; omittedBytes: { kind: 'none' } | { kind: 'exact'; count: number } }>
+
 export interface SavedFile {
   path: string
   bytes: number
   readingCopy?: string
 }
 
+export interface SaveOptions {
+  /** Created, privately, if it is missing. */
+  root: string
+  /** `root` is the temp directory, and this process's own root in it is meant. */
+  defaultRoot?: boolean
+  sessionId: string
+  /** Any string. It is encoded, and shortened if need be, to end the file's name. */
+  suggestedName: string
+  fsync?: boolean
+  readingCopy?: boolean
+  quota?: SpillQuota
+}
+
+/** Writes `content` as UTF-8 to a new private file, whole or not at all. An array is saved as if joined. */
+export declare function saveText(options: SaveOptions & { content: Content; preview?: PreviewOptions; signal?: AbortSignal }): Promise<Passed & { path: string }>
+
 /** `session-` and the first 12 hex digits of the id's SHA-256. */
 export declare function sessionDirName(sessionId: string): string
 
-/** `latin1` vouches that no code unit is above 0xFF. */
-export declare function utf8Length(chunk: string, latin1: boolean): number
+/** The same pass with no file. */
+export declare function surveyText(content: Content, preview: PreviewOptions, signal?: AbortSignal): Promise<Passed & { preview: TextPreview }>
+
+/** `latin1` is ignored. */
+export declare function utf8Length(chunk: string, latin1?: boolean): number
 
 export interface WriterOptions {
   /** An absolute path: the root, or with `defaultRoot` the temp directory to keep it in. */

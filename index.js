@@ -781,10 +781,12 @@ if (
   }
 }
 
-const { PruneProgress, SpillQuota, SpillWriter, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, formatSize, isSessionDirName, list, parseDuration, parseSize, prune, sessionDirName, utf8Length } = nativeBinding
+const { PruneProgress, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, parseDuration, parseSize, prune, retainText, saveText, sessionDirName, surveyText, utf8Length } = nativeBinding
 export { PruneProgress }
 export { SpillQuota }
 export { SpillWriter }
+export { TextPreview }
+export { TextStream }
 export { TextSurvey }
 export { TextWindow }
 export { activeDefaultRoot }
@@ -792,12 +794,16 @@ export { DEFAULT_ROOT_PREFIX }
 export { defaultRoot }
 export { discoverDefaultRoots }
 export { encodeSegment }
+export { ensureDefaultRoot }
 export { formatSize }
 export { isSessionDirName }
 export { list }
 export { parseDuration }
 export { parseSize }
 export { prune }
+export { retainText }
+export { saveText }
 export { sessionDirName }
+export { surveyText }
 export { utf8Length }
 export const __napiBindingTarget = __napiLoadedBindingTarget

@@ -1,12 +1,7 @@
 /** Errors in the shapes that Node's own modules throw. */
 
-import { createRequire } from 'node:module'
-import type { Failure } from '#native'
-
 // Importing a built-in as ESM evaluates all its lazy exports, which takes milliseconds.
-const require = createRequire(import.meta.url)
-const util: typeof import('node:util') = require('node:util')
-const os: typeof import('node:os') = require('node:os')
+const util = process.getBuiltinModule('node:util')
 
 export function invalidType(field: string, expected: string, received: unknown): TypeError {
   const found = received === null ? 'null' : typeof received
@@ -40,23 +35,4 @@ export function assertPath(value: unknown, field: string): asserts value is stri
 /** Whether `error` is a system error with this `code`, such as `'ENOENT'`. */
 export function isErrno(error: unknown, code: string): boolean {
   return typeof error === 'object' && error !== null && 'code' in error && error.code === code
-}
-
-/** Returns a native call's result, or throws its failure. */
-export function unwrap<T extends string | object>(outcome: T | Failure): T {
-  if (isFailure(outcome)) throw systemError(outcome)
-  return outcome
-}
-
-function isFailure(outcome: string | object): outcome is Failure {
-  return typeof outcome === 'object' && 'syscall' in outcome
-}
-
-function systemError({ code, syscall, path, description, refused }: Failure): NodeJS.ErrnoException {
-  const known = [...util.getSystemErrorMap()].find(([, [name]]) => name === code)
-  // libuv has no entry for a few codes, EDQUOT among them.
-  const numbers: Partial<Record<string, number>> = os.constants.errno
-  const errno = known?.[0] ?? -(numbers[code] ?? numbers[`WSA${code}`] ?? 1)
-  const words = known && !refused ? known[1][1] : description
-  return Object.assign(new Error(`${code}: ${words}, ${syscall} '${path}'`), { errno, code, syscall, path })
 }

@@ -1,7 +1,7 @@
 /** Reads settings as people write them. `doctor` uses it too, so nothing here may need the harness's packages. */
 
 import { closest } from 'fastest-levenshtein'
-import { parseSize } from '#native'
+import { parseDuration, parseSize } from '#native'
 import { assertPath, invalidType, invalidValue } from './errors.ts'
 
 type Reader<T> = (value: unknown, key: string) => T
@@ -33,6 +33,12 @@ export function size(value: unknown, key: string): number {
   const bytes = typeof value === 'string' && Number.isNaN(Number(value)) ? parseSize(value) : value
   if (bytes === null) throw invalidValue(key, 'must be a number of bytes or a size such as "2GB"')
   return count(bytes, key)
+}
+
+export function duration(value: unknown, key: string): number {
+  const ms = typeof value === 'string' ? parseDuration(value) : count(value, key)
+  if (ms === null) throw invalidValue(key, 'must be a number of milliseconds or an age such as "7d"')
+  return ms
 }
 
 export function flag(value: unknown, key: string): boolean {

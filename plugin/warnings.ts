@@ -19,20 +19,26 @@ export function warnOfSettings(ctx: Context, warnings: string[]): void {
   }
 }
 
-/** Returns a function that reports a failed save, the first time that it meets each cause. */
-export function failureReporter(): (error: unknown) => void {
+/** Returns a `catch` handler that reports a failed save, the first time that it meets each cause, and rethrows. */
+export function failureReporter(): (error: unknown) => never {
   const reported = new Set<string>()
   return (error) => {
-    // An abort, a wrong argument or a source that threw is the caller's own doing.
-    if (!(error instanceof Error && 'syscall' in error && 'code' in error)) return
-    const code = String(error.code)
-    if (reported.has(code)) return
-    reported.add(code)
-    say(`a large result was not saved (${error.message}). ${REMEDIES[code] ?? ANY_REMEDY}`)
+    // An abort or a wrong argument is the caller's own doing.
+    if (
+      error instanceof Error &&
+      'syscall' in error &&
+      'code' in error &&
+      !reported.has(String(error.code))
+    ) {
+      const code = String(error.code)
+      reported.add(code)
+      say(`a large result was not saved (${error.message}). ${REMEDIES[code] ?? ANY_REMEDY}`)
+    }
+    throw error
   }
 }
 
-function say(message: string): void {
+export function say(message: string): void {
   // Unlike a write to the stream, this cannot crash the harness when stderr is closed.
   console.error('%s', `dsh-spill-native: ${escaped(message)}`)
 }

@@ -2,7 +2,9 @@
 
 pub mod bindings;
 pub mod log;
+pub mod pass;
 pub mod pool;
+pub mod preview;
 pub mod retain;
 pub mod store;
 pub mod text;

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use tokio::runtime::{Builder, Runtime};
+use tokio::sync::oneshot;
 
 /// More than the medium and large saves admitted at once, so a small save always finds a thread.
 const MAX_THREADS: usize = 8;
@@ -18,8 +19,13 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
         .expect("a runtime without I/O or timer drivers acquires nothing that can fail")
 });
 
-pub fn spawn(job: impl FnOnce() + Send + 'static) {
-    RUNTIME.spawn_blocking(job);
+/// The result of a job. It fails only if the job, or one before it in its queue, panicked.
+pub type Reply<T> = oneshot::Receiver<T>;
+
+pub fn run<R: Send + 'static>(job: impl FnOnce() -> R + Send + 'static) -> Reply<R> {
+    let (sender, reply) = oneshot::channel();
+    RUNTIME.spawn_blocking(move || drop(sender.send(job())));
+    reply
 }
 
 /// Locks through poisoning, so that one failed job cannot fail every later one.
@@ -27,45 +33,64 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-type Job<T> = Box<dyn FnOnce(&mut T) + Send>;
+/// Takes the value, and hands it back unless it was the last job.
+type Job<T> = Box<dyn FnOnce(T) -> Option<T> + Send>;
 
 /// Runs jobs against one value, in order, holding a pool thread only while jobs are waiting.
-pub struct Strand<T>(Arc<Mutex<Queue<T>>>);
+pub struct JobQueue<T>(Arc<Mutex<Waiting<T>>>);
 
-struct Queue<T> {
-    jobs: VecDeque<Job<T>>,
+struct Waiting<T> {
+    /// `None` once the value is gone.
+    jobs: Option<VecDeque<Job<T>>>,
     /// `None` while a thread has the value out.
     idle: Option<T>,
 }
 
-impl<T: Default + Send + 'static> Strand<T> {
+impl<T: Send + 'static> JobQueue<T> {
     pub fn new(value: T) -> Self {
-        Self(Arc::new(Mutex::new(Queue { jobs: VecDeque::new(), idle: Some(value) })))
+        Self(Arc::new(Mutex::new(Waiting { jobs: Some(VecDeque::new()), idle: Some(value) })))
     }
 
-    /// If `job` panics, the value it may have left half-changed is replaced by the default.
-    pub fn run(&self, job: impl FnOnce(&mut T) + Send + 'static) {
-        let idle = {
-            let mut queue = lock(&self.0);
-            queue.jobs.push_back(Box::new(job));
-            queue.idle.take()
-        };
-        if let Some(value) = idle {
+    pub fn run<R: Send + 'static>(&self, job: impl FnOnce(&mut T) -> R + Send + 'static) -> Reply<R> {
+        let (sender, reply) = oneshot::channel();
+        self.push(Box::new(move |mut value| {
+            drop(sender.send(job(&mut value)));
+            Some(value)
+        }));
+        reply
+    }
+
+    pub fn finish<R: Send + 'static>(self, job: impl FnOnce(T) -> R + Send + 'static) -> Reply<R> {
+        let (sender, reply) = oneshot::channel();
+        self.push(Box::new(move |value| {
+            drop(sender.send(job(value)));
+            None
+        }));
+        reply
+    }
+
+    fn push(&self, job: Job<T>) {
+        let mut waiting = lock(&self.0);
+        let Some(jobs) = &mut waiting.jobs else { return };
+        jobs.push_back(job);
+        if let Some(value) = waiting.idle.take() {
+            drop(waiting);
             let queue = Arc::clone(&self.0);
-            spawn(move || Self::drain(&queue, value));
+            RUNTIME.spawn_blocking(move || Self::work_through(&queue, value));
         }
     }
 
-    fn drain(queue: &Mutex<Queue<T>>, mut value: T) {
+    fn work_through(queue: &Mutex<Waiting<T>>, mut value: T) {
         loop {
             let mut waiting = lock(queue);
-            let Some(job) = waiting.jobs.pop_front() else {
+            let Some(job) = waiting.jobs.as_mut().and_then(VecDeque::pop_front) else {
                 waiting.idle = Some(value);
                 return;
             };
             drop(waiting);
-            if catch_unwind(AssertUnwindSafe(|| job(&mut value))).is_err() {
-                value = T::default();
+            match catch_unwind(AssertUnwindSafe(|| job(value))) {
+                Ok(Some(kept)) => value = kept,
+                Ok(None) | Err(_) => return lock(queue).jobs = None,
             }
         }
     }
@@ -75,24 +100,18 @@ impl<T: Default + Send + 'static> Strand<T> {
 mod tests {
     use super::*;
 
-    fn contents(strand: &Strand<Vec<u32>>) -> Vec<u32> {
-        let (sender, receiver) = std::sync::mpsc::channel();
-        strand.run(move |seen| sender.send(seen.clone()).unwrap());
-        receiver.recv().unwrap()
-    }
-
     #[test]
     fn jobs_run_in_order() {
-        let strand = Strand::new(Vec::new());
-        (0..5000).for_each(|n| strand.run(move |seen| seen.push(n)));
-        assert_eq!(contents(&strand), (0..5000).collect::<Vec<_>>());
+        let queue = JobQueue::new(Vec::new());
+        (0..5000).for_each(|n| drop(queue.run(move |seen| seen.push(n))));
+        assert_eq!(queue.finish(|seen| seen).blocking_recv(), Ok((0..5000).collect()));
     }
 
     #[test]
-    fn a_panic_resets_the_value_and_later_jobs_still_run() {
-        let strand = Strand::new(vec![1]);
-        strand.run(|_| panic!("on purpose"));
-        strand.run(|seen| seen.push(2));
-        assert_eq!(contents(&strand), [2]);
+    fn after_a_panic_no_job_sees_the_value_and_none_is_waited_for() {
+        let queue = JobQueue::new(1);
+        let (panicked, queued) = (queue.run(|_| panic!("on purpose")), queue.run(|&mut value| value));
+        assert!(panicked.blocking_recv().is_err() && queued.blocking_recv().is_err());
+        assert!(queue.finish(|value| value).blocking_recv().is_err());
     }
 }

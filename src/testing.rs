@@ -41,3 +41,7 @@ pub fn request(root: &Path, session_id: &str) -> Request {
         quota: None,
     }
 }
+
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(future)
+}

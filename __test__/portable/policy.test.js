@@ -136,6 +136,20 @@ test('our policy gives the same replacement on both arms, under either name of t
   )
 })
 
+test('our policy calls a saveText that overrides ours', async (t) => {
+  class Redacting extends Store {
+    saveText(request) {
+      return super.saveText({ ...request, content: 'redacted' })
+    }
+  }
+  const registry = await mountRegistry([
+    [Redacting, { root: scratch() }],
+    [ourPolicy, { maxInlineBytes: CAP }],
+  ])
+  registry.define('big', BIG)
+  t.is(read(noticeOf(textOf((await registry.call('big')).content)).locator), 'redacted')
+})
+
 async function ourReplacement(config, result) {
   const registry = await mountRegistry([[memoryStore([])], [ourPolicy, config]])
   registry.define('tool', result)

@@ -43,6 +43,25 @@ test("V8's longest string is saved in little extra memory", async (t) => {
   t.true(extraMiB < 16, `${extraMiB} MiB`)
 })
 
+test('a stream of 400 MB is saved in little extra memory', async (t) => {
+  const saveStream = async () => {
+    const { stream } = await mountStore()
+    const chunk = lines(20_000)
+    async function* source(chunks) {
+      for (let n = 0; n < chunks; n++) yield chunk
+    }
+    const { signal } = new AbortController()
+    await stream(source(2000), { signal })
+    const before = process.resourceUsage().maxRSS
+    const { locator, bytes } = await stream(source(20_000), { signal })
+    fs.rmSync(locator)
+    return [bytes, (process.resourceUsage().maxRSS - before) / 1024]
+  }
+  const [bytes, extraMiB] = await inChild(saveStream)
+  t.is(bytes, 400e6)
+  t.true(extraMiB < 24, `${extraMiB} MiB`)
+})
+
 test('nothing holds on to a large text afterwards', async (t) => {
   const heldMiB = async () => {
     const { TextRetainer } = await import('dsh-spill-native')
@@ -136,10 +155,12 @@ testWith('strace')('a quota does not scan the root for each save', async (t) => 
   t.true(fs.existsSync(earlier))
 })
 
-test('the retainers load without cordis', async (t) => {
-  const source = `require('node:module').registerHooks({ resolve: (name, context, next) => (console.log(name), next(name, context)) })
-    import('dsh-spill-native/retention')`
-  const { stdout } = await start([process.execPath, '--eval', source]).ended
-  t.regex(stdout, /#native/)
-  t.notRegex(stdout, /@deepseek-ai/)
+test('the retainers and the standalone entry load without cordis', async (t) => {
+  for (const entry of ['retention', 'standalone']) {
+    const source = `require('node:module').registerHooks({ resolve: (name, context, next) => (console.log(name), next(name, context)) })
+    import('dsh-spill-native/${entry}')`
+    const { stdout } = await start([process.execPath, '--eval', source]).ended
+    t.regex(stdout, /#native/)
+    t.notRegex(stdout, /@deepseek-ai/)
+  }
 })

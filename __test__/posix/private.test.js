@@ -73,10 +73,17 @@ test('swapping the session directory for a link, over and over, leaks nothing', 
   }
   const swapper = start(node(swap, [sessionDir(root, 's'), elsewhere]))
   t.teardown(() => swapper.child.kill())
-  for (let refused = 0; refused < 500;) await save('secret').catch(() => refused++)
+  for (let [refused, savedSince] = [0, 0]; refused < 500 || savedSince < 50;) {
+    await save('secret').then(
+      () => (savedSince += Math.sign(refused)),
+      () => refused++,
+    )
+  }
   swapper.child.kill()
   await swapper.ended
   t.deepEqual(fs.readdirSync(elsewhere), [])
+  const saved = filesUnder(root).filter((file) => file.endsWith('-tool.txt'))
+  t.true(saved.length >= 50 && saved.every((file) => read(join(root, file)) === 'secret'))
 })
 
 async function replaceDefaultRoot(replacement) {

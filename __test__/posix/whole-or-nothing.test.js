@@ -61,6 +61,19 @@ testWith('strace')('a save works without hard links or an exclusive rename', asy
   t.regex(read(log), /RENAME_NOREPLACE.*INJECTED/)
 })
 
+testWith('strace')('an unnamed file is done without only where there is no such thing', async (t) => {
+  const root = fs.mkdtempSync(join(process.env.TMPDIR, 'ascii'))
+  const session = dirname((await inChild(saveOnce, { root })).locator)
+  // The first call that is made relative to the session directory opens the unnamed file.
+  const failing = (code) => ({
+    under: [...traced('/dev/null', 'openat', `openat:error=${code}:when=1`), '-P', session],
+  })
+  const save = async (root) => outcome((await mountStore({ root })).save('text'))
+  t.like(await inChild(save, root, failing('EOPNOTSUPP')), { text: 'text' })
+  t.like(await inChild(save, root, failing('EIO')), { code: 'EIO', syscall: 'open' })
+  t.is(filesUnder(root).length, 2)
+})
+
 testWith('strace')('a failed flush fails the save, and leaves nothing', async (t) => {
   for (const [code, nth] of [
     ['EIO', 1],
@@ -135,9 +148,9 @@ for (const [filesystem, tester, under] of [
         t.is(status ?? 128 + constants.signals[signal], how === 'exit' ? 7 : 128 + constants.signals[how])
       }
       const named = filesUnder(root).filter((file) => !file.endsWith('.partial'))
-      const sizes = named.map((file) => fs.statSync(join(root, file)).size)
       t.true(named.length >= 6)
-      t.true(sizes.every((size) => size >= 30e6))
+      for (const file of named)
+        t.true(read(join(root, file)).replaceAll('↩\n', '') === 'x'.repeat(30e6), file)
     },
   )
 }

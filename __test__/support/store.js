@@ -29,7 +29,9 @@ export async function mountStore(config = { root: scratch() }, Store = LocalSpil
   const store = ctx.spillStore
   const save = (content, { sessionId = 's', suggestedName = 'tool.txt' } = {}) =>
     store.saveText({ owner: { sessionId }, source: {}, suggestedName, content })
-  return { store, save, root: config.root, warnings, dispose: () => fiber.dispose() }
+  const stream = (content, { signal } = {}) =>
+    store.saveStream({ owner: { sessionId: 's' }, source: {}, suggestedName: 'tool.txt', content, signal })
+  return { store, save, stream, root: config.root, warnings, dispose: () => fiber.dispose() }
 }
 
 /** Sorted paths of everything but directories under `dir`, relative to it. */

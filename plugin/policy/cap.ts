@@ -1,11 +1,10 @@
 /** When a result is too large to stay inline. */
 
+import { MAX_BYTES_PER_UNIT } from '../retention/budget.ts'
+
 /** As the harness prices text: a token for each four code units, and four more for the block. */
 const UNITS_PER_TOKEN = 4
 const TOKENS_PER_BLOCK = 4
-
-/** No UTF-16 code unit takes more. */
-const MAX_BYTES_PER_UNIT = 3
 
 export class Cap {
   readonly bytes: number

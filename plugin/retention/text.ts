@@ -1,7 +1,6 @@
-import { TextWindow } from '#native'
+import * as native from '#native'
 import { assertObject, assertString, assertText, invalidValue } from '../errors.ts'
-import { isHighSurrogate, MAX_BYTES_PER_UNIT, readSlices, readSlicesSync } from '../slices.ts'
-import { budget, omission } from './budget.ts'
+import { budget, MAX_BYTES_PER_UNIT, omission } from './budget.ts'
 import type { PushDecision, RetainedText, TextRetentionStrategy } from './types.ts'
 
 /** Short pushes are gathered up to this many code units, since each call into Rust has a fixed cost. */
@@ -11,7 +10,7 @@ const BATCH_UNITS = 4096
 export class TextRetainer {
   private readonly budgets: Budgets
   /** Made on demand: a short text that plainly fits never needs it. */
-  private window: TextWindow | undefined
+  private window: native.TextWindow | undefined
   private windowBytes = 0
   /** Pushed, but not yet in the window. It never holds the byte that first exceeds the budget. */
   private batch = ''
@@ -57,31 +56,24 @@ export class TextRetainer {
   }
 
   private pass(chunk: Uint8Array | string): void {
-    const window = (this.window ??= new TextWindow(this.budgets.head, this.budgets.tail))
-    if (typeof chunk !== 'string') this.windowBytes = window.push(chunk, false, 0)
-    else readSlicesSync(chunk, (...slice) => (this.windowBytes = window.push(...slice)))
+    this.window ??= new native.TextWindow(this.budgets.head, this.budgets.tail)
+    this.windowBytes = this.window.push(chunk)
   }
 }
 
 /** The result of one `push` and `finish` on a {@link TextRetainer}, without holding up the event loop. */
-export async function retainText(
+export const retainText: (
   content: string | Uint8Array,
   strategy: TextRetentionStrategy,
-): Promise<RetainedText> {
-  assertText(content, 'content')
-  const { head, tail } = budgetsOf(strategy)
-  const window = new TextWindow(head, tail)
-  if (typeof content === 'string') await readSlices(content, (...slice) => window.push(...slice))
-  else window.push(content, false, 0)
-  return retained(...window.finish())
-}
+) => Promise<RetainedText> = native.retainText
 
 /** The first `maxChars` code units of `text`, less a high surrogate that the cut would leave last. */
 export function truncateWithoutSplittingSurrogatePair(text: string, maxChars: number): string {
   assertString(text, 'text')
   if (text.length <= maxChars) return text
   const cut = text.slice(0, budget(maxChars, 'maxChars'))
-  return isHighSurrogate(cut.charCodeAt(cut.length - 1)) ? cut.slice(0, -1) : cut
+  const last = cut.charCodeAt(cut.length - 1)
+  return last >= 0xd800 && last <= 0xdbff ? cut.slice(0, -1) : cut
 }
 
 interface Budgets {

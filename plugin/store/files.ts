@@ -2,9 +2,8 @@
 
 import { basename, join, resolve } from 'node:path'
 import * as native from '#native'
-import { assertObject, assertPath, assertString, assertText, unwrap } from '../errors.ts'
+import { assertObject, assertPath, assertString, assertText } from '../errors.ts'
 import { tempDir } from '../paths.ts'
-import { writeSpill } from './write.ts'
 
 export interface SaveTextOptions {
   /** Created, privately, if it is missing. */
@@ -23,7 +22,7 @@ export interface SavedText {
 
 /** This process's own 0700 directory under the temp directory. Asking for it creates it. */
 export function privateRoot(): string {
-  return unwrap(native.defaultRoot(tempDir()))
+  return native.ensureDefaultRoot(tempDir())
 }
 
 /** Makes any string into one harmless path segment. No two strings give the same one. */
@@ -44,18 +43,9 @@ export async function saveTextFile(options: SaveTextOptions): Promise<SavedText>
   assertObject(options, 'options')
   const { root, sessionId, suggestedName, content } = options
   assertPath(root, 'root')
-  assertString(sessionId, 'sessionId')
-  assertString(suggestedName, 'suggestedName')
   assertText(content, 'content')
   const absolute = resolve(root)
-  const { path, bytes } = await writeSpill(content, {
-    path: absolute,
-    defaultRoot: false,
-    sessionId,
-    suggestedName,
-    fsync: false,
-    readingCopy: false,
-  })
+  const { path, bytes } = await native.saveText({ root: absolute, sessionId, suggestedName, content })
   // As with stock, a relative root gives a relative path.
   return { path: root.startsWith(absolute) ? path : join(sessionDir(root, sessionId), basename(path)), bytes }
 }

@@ -2,12 +2,19 @@ import type { Context } from '@deepseek-ai/cordis'
 import { SpillLocator, SpillStore, type SaveTextSpill, type SpillRef } from '@deepseek-ai/dsh-spill'
 import z from '@deepseek-ai/schemastery'
 import { assertObject, assertString, assertText } from '../errors.ts'
+import { retrievalHint } from '../notice.ts'
+import type { Chunks } from '../stream.ts'
 import { failureReporter, warnOfSettings } from '../warnings.ts'
 import { storeSettings, type Config, type ResolvedConfig } from './config.ts'
 import { privateRoot } from './files.ts'
-import { Spills } from './spills.ts'
+import { ONE_PASS, type OnePass } from './one-pass.ts'
+import { Spills, type Spilled, type SpillRequest } from './spills.ts'
 
-const RETRIEVAL_HINT = 'Use read with offset/limit, or grep this path to search within it.'
+export interface SaveStreamSpill extends Omit<SaveTextSpill, 'content'> {
+  /** A chunk may end inside a character. */
+  content: Chunks
+  signal?: AbortSignal
+}
 
 /** `ctx.spillStore` on the local filesystem. */
 export class LocalSpillStore extends SpillStore {
@@ -24,14 +31,19 @@ export class LocalSpillStore extends SpillStore {
   // cordis calls methods on a proxy, which lacks #private members and adds microseconds to each
   // access. So the state is in one plain property.
   private readonly spills: Spills
-  private readonly reportFailure = failureReporter()
+  /** @internal */
+  readonly [ONE_PASS]: OnePass
 
   constructor(ctx: Context, config: Config = {}) {
     const settings = storeSettings(config)
     super(ctx)
     this.config = settings.config
     warnOfSettings(ctx, settings.warnings)
-    const spills = (this.spills = new Spills(settings))
+    const spills = (this.spills = new Spills(settings, failureReporter()))
+    this[ONE_PASS] = {
+      isAllowed: () => this.saveText === OWN_SAVE_TEXT,
+      save: (request) => spills.save(request),
+    }
     ctx.effect(() => {
       spills.startSweeping((message) => ctx.logger.warn('%s', message))
       return () => spills.close()
@@ -44,22 +56,29 @@ export class LocalSpillStore extends SpillStore {
   }
 
   async saveText(input: SaveTextSpill): Promise<SpillRef> {
-    assertObject(input, 'input')
-    const { owner, suggestedName, content } = input
-    assertString(owner?.sessionId, 'owner.sessionId')
-    assertString(suggestedName, 'suggestedName')
-    assertText(content, 'content')
-    const { path, bytes, readingCopy } = await this.spills
-      .save(owner.sessionId, suggestedName, content)
-      .catch((error: unknown) => {
-        this.reportFailure(error)
-        throw error
-      })
-    return { locator: SpillLocator(path), bytes, retrievalHint: retrievalHint(readingCopy) }
+    const request = requestOf(input)
+    assertText(request.content, 'content')
+    return refOf(await this.spills.save(request))
+  }
+
+  /** As `saveText`, in constant memory. The source is read no faster than the disk takes it. */
+  async saveStream(input: SaveStreamSpill): Promise<SpillRef> {
+    const request = { ...requestOf(input), signal: input.signal }
+    return refOf(await this.spills.saveStream(request))
   }
 }
 
-function retrievalHint(readingCopy: string | undefined): string {
-  if (readingCopy === undefined) return RETRIEVAL_HINT
-  return `${RETRIEVAL_HINT} To see all of it, use the copy at ${readingCopy} where long lines wrap at ↩ and NUL is ␀.`
+const OWN_SAVE_TEXT = LocalSpillStore.prototype.saveText
+
+function requestOf<Content>(
+  input: Omit<SaveTextSpill, 'content'> & { content: Content },
+): SpillRequest<Content> {
+  assertObject(input, 'input')
+  const { owner, suggestedName, content } = input
+  assertString(owner?.sessionId, 'owner.sessionId')
+  return { sessionId: owner.sessionId, suggestedName, content }
+}
+
+function refOf({ path, bytes, readingCopy }: Spilled): SpillRef {
+  return { locator: SpillLocator(path), bytes, retrievalHint: retrievalHint(readingCopy) }
 }

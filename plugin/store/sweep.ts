@@ -50,7 +50,7 @@ export async function sweepStore(
 ): Promise<void> {
   const roots = (await discoverDefaultRoots(warn)).map((path) => ({ path, pruneWhenEmpty: true }))
   const active = root ?? native.activeDefaultRoot()
-  if (active !== null) roots.push({ path: active, pruneWhenEmpty: false })
+  if (active !== null && expires) roots.push({ path: active, pruneWhenEmpty: false })
   await sweep({ roots, cutoffMs: Date.now() - days * DAY_MS, warn }, expires ? undefined : root)
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::promise::in_background;
+use super::tasks::in_background;
 use crate::store::cleanup::{self, Rules, Scope, ScopedRoot, SessionListing, Warnings};
 use crate::store::{literal_path, plain_path};
 
@@ -34,7 +34,7 @@ impl From<CleanupScope> for Scope {
             prune_when_empty: root.prune_when_empty,
         };
         let roots = scope.roots.into_iter().map(scoped).collect();
-        Self { roots, spared: scope.spared.map(literal_path), session_dir: scope.session_dir }
+        Self { roots, excluded: scope.spared.map(literal_path), session_dir: scope.session_dir }
     }
 }
 

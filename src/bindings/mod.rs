@@ -1,14 +1,21 @@
 //! Arguments in, results and failures out. The only code that knows Node-API.
 
+mod arguments;
 mod chunk;
-mod failure;
-mod promise;
+mod content;
+mod errors;
+mod js;
+mod tasks;
 
 pub mod cleanup;
 pub mod names;
+pub mod options;
+pub mod parts;
+pub mod preview;
 pub mod retain;
+pub mod save;
+pub mod stream;
 pub mod units;
-pub mod writer;
 
 #[napi_derive::module_init]
 fn init() {

@@ -3,9 +3,9 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::failure::{Failure, as_data};
+use super::errors::{Failure, OrThrow, as_data};
 use crate::store::root::{self, Root};
-use crate::store::{layout, literal_path, plain_path};
+use crate::store::{self, layout, literal_path, plain_path};
 
 /// Makes any string into one harmless path segment.
 #[napi(catch_unwind)]
@@ -21,8 +21,18 @@ pub fn session_dir_name(session_id: String) -> String {
 
 /// This process's default root, created under `tempDir` if need be.
 #[napi(catch_unwind)]
+pub fn ensure_default_root(env: &Env, temp_dir: String) -> Result<String> {
+    default_root_in(temp_dir).or_throw(env)
+}
+
+/// As `ensureDefaultRoot`, but a failure is returned.
+#[napi(catch_unwind)]
 pub fn default_root(temp_dir: String) -> Either<String, Failure> {
-    as_data(Root::Default { temp_dir: literal_path(temp_dir) }.ensure().map(|path| plain_path(&path)))
+    as_data(default_root_in(temp_dir))
+}
+
+fn default_root_in(temp_dir: String) -> store::Result<String> {
+    Root::Default { temp_dir: literal_path(temp_dir) }.ensure().map(|path| plain_path(&path))
 }
 
 /// This process's default root, if one has been needed.

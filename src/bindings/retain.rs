@@ -1,10 +1,75 @@
 //! The head and tail window. Counts cross as doubles, and a budget too large for `usize` saturates.
 
+use napi::JsString;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::chunk::with_text;
-use crate::retain::{Retained, Survey, Window};
+use super::arguments::Fields;
+use super::chunk::Chunk;
+use super::content::{Part, Reader};
+use super::errors::invalid_value;
+use super::{js, tasks};
+use crate::retain::{Retained, Window};
+use crate::text::Text;
+
+/// The first and last bytes of `content`, each cut at a character boundary, without holding up the event loop.
+#[napi(
+    catch_unwind,
+    ts_return_type = "Promise<{ text: string; truncated: boolean; omittedBytes: { kind: 'none' } | { kind: 'exact'; count: number } }>"
+)]
+pub fn retain_text<'env>(
+    env: &'env Env,
+    #[napi(ts_arg_type = "string | Uint8Array")] content: Unknown,
+    #[napi(
+        ts_arg_type = "{ kind: 'head' | 'tail'; maxBytes: number } | { kind: 'headTail'; headBytes: number; tailBytes: number }"
+    )]
+    strategy: Unknown,
+) -> Result<Object<'env>> {
+    tasks::promise(env, |thread| {
+        let mut window = window_of(env, strategy)?;
+        let unread = match Chunk::of(env, content, "content")? {
+            // Only their ends are looked at, which is quicker than keeping a copy.
+            bytes @ Chunk::Bytes(_) => {
+                bytes.read(|slice, to_come| window.push(slice, to_come)).map(|()| None)
+            }
+            string => Part::keep(env, string).map(Some),
+        }?;
+        Ok(async move {
+            if let Some(part) = unread {
+                part.read(&thread, &mut window).await?;
+            }
+            retained_text(&thread.env, window.finish())
+        })
+    })
+}
+
+impl Reader for Window {
+    fn take(&mut self, slice: Text, units_to_come: usize) {
+        self.push(slice, units_to_come);
+    }
+}
+
+fn window_of(env: &Env, strategy: Unknown) -> Result<Window> {
+    let strategy = Fields::of(strategy, "strategy")?;
+    match String::from_unknown(strategy.any("kind")?).as_deref() {
+        Ok("head") => Ok(Window::new(strategy.budget("maxBytes")?, 0)),
+        Ok("tail") => Ok(Window::new(0, strategy.budget("maxBytes")?)),
+        Ok("headTail") => Ok(Window::new(strategy.budget("headBytes")?, strategy.budget("tailBytes")?)),
+        _ => Err(invalid_value(env, "strategy.kind", "must be 'head', 'tail' or 'headTail'")),
+    }
+}
+
+fn retained_text(env: &Env, Retained { bytes, omitted_bytes }: Retained) -> Result<Object<'static>> {
+    let (mut retained, mut omitted) = (Object::new(env)?, Object::new(env)?);
+    omitted.set("kind", if omitted_bytes > 0 { "exact" } else { "none" })?;
+    if omitted_bytes > 0 {
+        omitted.set("count", omitted_bytes as f64)?;
+    }
+    retained.set("text", js::string(env, &bytes)?)?;
+    retained.set("truncated", omitted_bytes > 0)?;
+    retained.set("omittedBytes", omitted)?;
+    Ok(retained)
+}
 
 /// The first and last bytes of a stream.
 #[napi]
@@ -17,71 +82,17 @@ impl TextWindow {
         Self(Window::new(head_bytes as usize, tail_bytes as usize))
     }
 
-    /// Returns the UTF-8 bytes pushed so far. `latin1` vouches that no code unit is above 0xFF, and
-    /// `following` that at least so many more bytes will be pushed before `finish`.
-    #[napi(catch_unwind)]
-    pub fn push(
-        &mut self,
-        #[napi(ts_arg_type = "string | Uint8Array")] chunk: Unknown,
-        latin1: bool,
-        following: f64,
-    ) -> Result<f64> {
-        with_text(chunk, latin1, |text| self.0.push(text, following as usize))?;
+    /// Returns the UTF-8 bytes pushed so far. `latin1` and `following` are ignored.
+    #[napi(catch_unwind, ts_args_type = "chunk: string | Uint8Array, latin1?: boolean, following?: number")]
+    pub fn push(&mut self, env: &Env, chunk: Unknown) -> Result<f64> {
+        Chunk::of(env, chunk, "chunk")?.read(|slice, to_come| self.0.push(slice, to_come))?;
         Ok(self.0.total() as f64)
     }
 
     /// The retained text, and how many bytes it leaves out. Pushing can go on.
     #[napi(catch_unwind)]
-    pub fn finish(&self) -> (Utf16String, f64) {
-        as_pair(self.0.finish())
+    pub fn finish<'env>(&self, env: &'env Env) -> Result<(JsString<'env>, f64)> {
+        let Retained { bytes, omitted_bytes } = self.0.finish();
+        Ok((js::string(env, &bytes)?, omitted_bytes as f64))
     }
-}
-
-/// Gathers what a preview of whole lines needs to know of a text.
-#[napi]
-pub struct TextSurvey(Survey);
-
-#[napi]
-impl TextSurvey {
-    #[napi(constructor, catch_unwind)]
-    pub fn new(max_room: f64) -> Self {
-        Self(Survey::new(max_room as usize))
-    }
-
-    /// As `TextWindow.push`.
-    #[napi(catch_unwind)]
-    pub fn push(
-        &mut self,
-        #[napi(ts_arg_type = "string")] chunk: Unknown,
-        latin1: bool,
-        following: f64,
-    ) -> Result<()> {
-        with_text(chunk, latin1, |text| self.0.push(text, following as usize))
-    }
-
-    /// UTF-8 bytes pushed so far.
-    #[napi(getter, catch_unwind)]
-    pub fn total(&self) -> f64 {
-        self.0.total() as f64
-    }
-
-    /// A preview of at most `room` bytes, and how many bytes of the text it leaves out.
-    #[napi(catch_unwind)]
-    pub fn preview(&self, room: f64) -> (Utf16String, f64) {
-        as_pair(self.0.preview(room as usize))
-    }
-}
-
-/// `latin1` vouches that no code unit is above 0xFF.
-#[napi(catch_unwind)]
-pub fn utf8_length(#[napi(ts_arg_type = "string")] chunk: Unknown, latin1: bool) -> Result<f64> {
-    with_text(chunk, latin1, |text| text.utf8_len() as f64)
-}
-
-/// The text crosses as UTF-16, which V8 takes several times faster than UTF-8 that is not ASCII.
-fn as_pair(retained: Retained) -> (Utf16String, f64) {
-    let mut units = vec![0; retained.bytes.len() + 1];
-    let written = encoding_rs::mem::convert_utf8_to_utf16(&retained.bytes, &mut units);
-    units.truncate(written);
-    (units.into(), retained.omitted_bytes as f64)
 }

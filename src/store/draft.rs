@@ -1,12 +1,16 @@
 //! A file that gets its final name only once it is whole.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::error::{During, Result, retry_while_missing};
 use super::os::{self, Dir};
 use super::root::Root;
+use crate::text::{BLOCK_BYTES, Block};
+
+/// Below this, preallocating costs more than it saves.
+const MIN_PREALLOCATION: u64 = 256 << 10;
 
 /// A session directory by name, which outlasts any one directory that has the name.
 #[derive(Clone)]
@@ -23,6 +27,8 @@ pub struct Draft {
     file: File,
     partial_name: String,
     state: State,
+    bytes: u64,
+    allocated: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,18 +55,43 @@ impl Draft {
         let (dir, file, state) = retry_while_missing(|| {
             let dir = destination.root.open_session(&destination.session_dir)?;
             if preferred == State::Unnamed
-                && let Ok(file) = dir.create_unnamed_file()
+                && let Some(file) = dir.create_unnamed_file().during("open", dir.path())?
             {
                 return Ok((dir, file, State::Unnamed));
             }
             let file = dir.create_file(&partial_name).during("open", &dir.path().join(&partial_name))?;
             Ok((dir, file, State::Partial))
         })?;
-        Ok(Self { destination: destination.clone(), dir, file, partial_name, state })
+        Ok(Self { destination: destination.clone(), dir, file, partial_name, state, bytes: 0, allocated: 0 })
     }
 
-    pub fn file(&self) -> &File {
-        &self.file
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Space may be allocated now for the `least_to_come` bytes that are sure to follow. After a
+    /// failure, the same block can be tried again.
+    pub fn append(&mut self, block: &[u8], least_to_come: u64) -> io::Result<()> {
+        let end = self.bytes + block.len() as u64;
+        if end > self.allocated && block.len() as u64 + least_to_come >= MIN_PREALLOCATION {
+            self.allocated = end + least_to_come;
+            os::preallocate(&self.file, self.bytes..self.allocated);
+        }
+        os::write_all_at(&self.file, block, self.bytes)?;
+        self.bytes = end;
+        Ok(())
+    }
+
+    /// Hands `take` the first so many `bytes`, a block at a time.
+    pub fn read_back(&self, bytes: u64, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        let mut block = Block::default();
+        for start in (0..bytes).step_by(BLOCK_BYTES) {
+            block.resize((bytes - start).min(BLOCK_BYTES as u64) as usize, 0);
+            (&self.file).seek(SeekFrom::Start(start))?;
+            (&self.file).read_exact(&mut block)?;
+            take(&block)?;
+        }
+        Ok(())
     }
 
     pub fn dir_path(&self) -> &Path {
@@ -118,9 +149,8 @@ impl Draft {
     fn move_to_fresh_file(&mut self) -> Result<()> {
         self.discard();
         // Named, so that a sweep cannot take the new directory for empty.
-        let fresh = Self::create_as(&self.destination, self.partial_name.clone(), State::Partial)?;
-        let copied = self.file.rewind().and_then(|()| io::copy(&mut self.file, &mut fresh.file()));
-        copied.during("write", fresh.dir_path())?;
+        let mut fresh = Self::create_as(&self.destination, self.partial_name.clone(), State::Partial)?;
+        self.read_back(self.bytes, |block| fresh.append(block, 0)).during("write", self.dir.path())?;
         *self = fresh;
         Ok(())
     }
@@ -143,7 +173,6 @@ impl Drop for Draft {
 mod tests {
     use super::*;
     use std::fs;
-    use std::io::Write;
 
     /// Runs `check` on a draft of each kind, holding "text", in `<temp>/root/session`.
     fn with_each_kind(check: impl Fn(Draft, &Path)) {
@@ -151,8 +180,8 @@ mod tests {
             let temp = tempfile::tempdir().unwrap();
             let root = Root::Configured(temp.path().join("root"));
             let destination = Destination { root, session_dir: "session".into(), fsync: true };
-            let draft = Draft::create_as(&destination, ".partial".into(), kind).unwrap();
-            draft.file().write_all(b"text").unwrap();
+            let mut draft = Draft::create_as(&destination, ".partial".into(), kind).unwrap();
+            draft.append(b"text", 0).unwrap();
             check(draft, &temp.path().join("root").join("session"));
         }
     }

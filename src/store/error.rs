@@ -34,6 +34,10 @@ impl Error {
         Self { code, syscall, path: path.into(), cause: Cause::Refused(reason.into()) }
     }
 
+    pub fn ended() -> Self {
+        Self::refused("EBADF", "write", "".as_ref(), "the save has ended")
+    }
+
     /// Something was removed, most likely by a cleaner that is running now.
     pub fn is_missing(&self) -> bool {
         matches!(self.code, "ENOENT" | "ESTALE")

@@ -26,6 +26,10 @@ pub enum Root {
 }
 
 impl Root {
+    pub fn new(path: PathBuf, is_temp_dir: bool) -> Self {
+        if is_temp_dir { Self::Default { temp_dir: path } } else { Self::at(path) }
+    }
+
     /// A default root stays as guarded as ever when a caller passes it back by its path.
     pub fn at(path: PathBuf) -> Self {
         match path.parent() {

@@ -1,19 +1,16 @@
 //! One save, from its first block to its locator.
 
-use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::cleanup::{Quota, Reservation};
-use super::draft::{Destination, Draft};
-use super::error::{During, Error, Result};
-use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
-use super::os;
-use super::reading_copy::{self, Detector};
-use super::root::Root;
+use tracing::Span;
 
-/// Below this, preallocating costs more than it saves.
-const MIN_PREALLOCATION: u64 = 256 << 10;
+use super::cleanup::Quota;
+use super::draft::{Destination, Draft};
+use super::error::{During, Result};
+use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
+use super::reading_copy::ReadingCopy;
+use super::root::Root;
 
 pub struct Request {
     pub root: Root,
@@ -27,94 +24,104 @@ pub struct Request {
 #[derive(Debug)]
 pub struct Saved {
     pub path: PathBuf,
-    pub bytes: u64,
     pub reading_copy: Option<PathBuf>,
 }
 
 /// Dropping a save before [`Save::finish`] leaves nothing behind.
 pub struct Save {
+    request: Request,
+    /// `None` until they are needed. A failure takes their place, which frees their space at once.
+    files: Option<Result<Files>>,
+    span: Span,
+}
+
+struct Files {
     id: Id,
-    suggested_name: Vec<u16>,
-    draft: Draft,
-    /// Where the file is headed, for errors to name.
-    intended_path: PathBuf,
-    bytes: u64,
-    allocated: u64,
-    detector: Option<Detector>,
-    reservation: Option<Reservation>,
+    original: Draft,
+    copy: Option<ReadingCopy>,
 }
 
 impl Save {
-    /// `promised` is the least that will be written. A quota must have room for it now.
-    pub fn begin(request: Request, promised: u64) -> Result<Self> {
-        let Request { root, session_id, suggested_name, fsync, reading_copy, quota } = request;
-        let (id, session_dir) = (Id::random(), layout::session_dir_name(&session_id));
-        let mut reservation = quota.map(|quota| quota.enrol(root.clone(), &session_dir, id));
-        if let Some(reservation) = &mut reservation {
-            reservation.cover(promised)?;
-        }
-        let draft = Draft::create(&Destination { root, session_dir, fsync }, id.partial_name())?;
-        let intended_path = draft.dir_path().join(id.spill_name(&suggested_name, NAME_MAX));
-        let detector = reading_copy.then(Detector::default);
-        Ok(Self { id, suggested_name, draft, intended_path, bytes: 0, allocated: 0, detector, reservation })
+    pub fn new(request: Request) -> Self {
+        Self { span: tracing::debug_span!("save", root = ?request.root), request, files: None }
     }
 
-    /// `following` promises at least so many more bytes, for which space may be allocated now.
-    pub fn write(&mut self, block: &[u8], following: u64) -> Result<()> {
-        let end = self.bytes + block.len() as u64;
-        let promised = end.saturating_add(following);
-        if let Some(reservation) = &mut self.reservation {
-            reservation.cover(promised)?;
-        }
-        if end > self.allocated && promised - self.bytes >= MIN_PREALLOCATION {
-            os::preallocate(self.draft.file(), self.bytes..promised);
-            self.allocated = promised;
-        }
-        self.draft.file().write_all(block).during("write", &self.intended_path)?;
-        self.bytes = end;
-        if let Some(detector) = &mut self.detector {
-            detector.feed(block);
-        }
-        Ok(())
+    /// Gets ahead of the first write, which reports a failure.
+    pub fn open(&mut self) {
+        self.files = Some(self.take_files());
     }
 
-    pub fn finish(mut self) -> Result<Saved> {
-        let without_copy = |error: Error| tracing::warn!(%error, "no reading copy");
-        // Drafted first, so that little time passes between checking the locator and returning it.
-        let needs_copy = self.detector.as_ref().is_some_and(Detector::needs_copy);
-        let copy = needs_copy.then(|| self.draft_copy().map_err(without_copy).ok()).flatten();
-        let path = self.publish()?;
-        let copy = copy.and_then(|(mut draft, bytes)| {
-            draft.publish(&self.id.reading_copy_name()).map(|path| (path, bytes)).map_err(without_copy).ok()
-        });
-        let (reading_copy, copy_bytes) = copy.unzip();
-        if let Some(reservation) = self.reservation {
-            reservation.commit(self.bytes + copy_bytes.unwrap_or(0));
-        }
-        Ok(Saved { path, bytes: self.bytes, reading_copy })
+    /// Space may be allocated now for the `least_to_come` bytes that are sure to follow.
+    pub fn write(&mut self, block: &[u8], least_to_come: u64) -> Result<()> {
+        let written = self.take_files().and_then(|files| files.write(&self.request, block, least_to_come));
+        self.files.insert(written).as_ref().map(drop).map_err(Clone::clone)
     }
 
-    fn draft_copy(&mut self) -> Result<(Draft, u64)> {
-        let wrap_into = |sink: &mut dyn Write| {
-            let mut original = self.draft.file();
-            original
-                .rewind()
-                .and_then(|()| reading_copy::wrap(original, sink))
-                .during("write", self.draft.dir_path())
-        };
-        if let Some(reservation) = &mut self.reservation {
-            reservation.cover(self.bytes + wrap_into(&mut io::sink())?)?;
-        }
-        let copy = self.draft.sibling(self.id.partial_copy_name())?;
-        let bytes = wrap_into(&mut copy.file())?;
-        Ok((copy, bytes))
+    /// Writes the last block, and gives the files their names.
+    pub fn finish(mut self, block: &[u8]) -> Result<Saved> {
+        let _entered = self.span.clone().entered();
+        let written = self.take_files().and_then(|files| files.write(&self.request, block, 0));
+        let saved = written.and_then(|files| files.publish(&self.request));
+        saved.inspect_err(|error| tracing::warn!(%error, "not saved"))
     }
 
-    fn publish(&mut self) -> Result<PathBuf> {
+    fn take_files(&mut self) -> Result<Files> {
+        self.files.take().unwrap_or_else(|| self.span.in_scope(|| Files::create(&self.request)))
+    }
+}
+
+impl Files {
+    fn create(request: &Request) -> Result<Self> {
+        let (id, session_dir) = (Id::random(), layout::session_dir_name(&request.session_id));
+        let destination = Destination { root: request.root.clone(), session_dir, fsync: request.fsync };
+        let original = Draft::create(&destination, id.partial_name())?;
+        Ok(Self { id, original, copy: request.reading_copy.then(|| ReadingCopy::new(id)) })
+    }
+
+    fn write(mut self, request: &Request, block: &[u8], least_to_come: u64) -> Result<Self> {
+        if let Some(quota) = &request.quota {
+            let least_bytes = self.original.bytes() + block.len() as u64 + least_to_come;
+            quota.check_size(least_bytes, self.original.dir_path())?;
+        }
+        let mut written = self.original.append(block, least_to_come);
+        // The copy may have taken the last of the disk.
+        if written.is_err() && self.copy.take_if(|copy| copy.is_begun()).is_some() {
+            written = self.original.append(block, least_to_come);
+        }
+        if written.is_err() {
+            let name = self.id.spill_name(&request.suggested_name, NAME_MAX);
+            written.during("write", &self.original.dir_path().join(name))?;
+        }
+        self.copy = self.copy.and_then(|copy| optional(copy.write(block, least_to_come, &self.original)));
+        Ok(self)
+    }
+
+    fn publish(mut self, request: &Request) -> Result<Saved> {
+        // Written first, so that little time passes between checking the locator and returning it.
+        let mut copy = self.copy.take().and_then(|copy| optional(copy.finish(&self.original))).flatten();
+        let bytes = self.original.bytes();
+        let session_dir = layout::session_dir_name(&request.session_id);
+        let mut room =
+            request.quota.clone().map(|quota| quota.reserve(request.root.clone(), &session_dir, self.id));
+        if let Some(room) = &mut room {
+            room.grow_to(bytes)?;
+            copy.take_if(|copy| room.grow_to(bytes + copy.bytes()).is_err());
+        }
+        let path = self.name_original(&request.suggested_name)?;
+        let reading_copy =
+            copy.as_mut().and_then(|copy| optional(copy.publish(&self.id.reading_copy_name())));
+        if let Some(room) = room {
+            room.commit(bytes + copy.filter(|_| reading_copy.is_some()).map_or(0, |copy| copy.bytes()));
+        }
+        tracing::debug!(?path, bytes, "saved");
+        Ok(Saved { path, reading_copy })
+    }
+
+    fn name_original(&mut self, suggested_name: &[u16]) -> Result<PathBuf> {
         let mut name_max = NAME_MAX;
         let mut spare_ids = std::iter::repeat_with(Id::random).take(3);
         loop {
-            let error = match self.draft.publish(&self.id.spill_name(&self.suggested_name, name_max)) {
+            let error = match self.original.publish(&self.id.spill_name(suggested_name, name_max)) {
                 Ok(path) => return Ok(path),
                 Err(error) => error,
             };
@@ -127,19 +134,39 @@ impl Save {
     }
 }
 
+/// What stands beside a spill is done without, if it fails.
+fn optional<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| tracing::warn!(%error, "saving the original alone")).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::request;
     use std::fs;
 
     #[test]
     fn a_save_whose_name_is_taken_draws_another() {
         let temp = tempfile::tempdir().unwrap();
-        let mut save = Save::begin(crate::testing::request(temp.path(), "s"), 0).unwrap();
-        save.write(b"ours", 0).unwrap();
-        let taken = save.intended_path.clone();
+        let request = request(temp.path(), "s");
+        let files = Files::create(&request).unwrap().write(&request, b"ours", 0).unwrap();
+        let taken = files.original.dir_path().join(files.id.spill_name(&request.suggested_name, NAME_MAX));
         fs::write(&taken, "theirs").unwrap();
-        assert_eq!(fs::read(save.finish().unwrap().path).unwrap(), b"ours");
+        assert_eq!(fs::read(files.publish(&request).unwrap().path).unwrap(), b"ours");
         assert_eq!(fs::read(taken).unwrap(), b"theirs");
+    }
+
+    #[test]
+    fn the_copy_is_whole_however_late_the_long_line_comes() {
+        let temp = tempfile::tempdir().unwrap();
+        let text = format!("{}\0↩\n{}", "short\n".repeat(99_000), "x".repeat(2001));
+        for block_bytes in [1000, 300_000, text.len()] {
+            let mut save = Save::new(request(temp.path(), "s"));
+            text.as_bytes().chunks(block_bytes).for_each(|block| save.write(block, 0).unwrap());
+            let saved = save.finish(b"").unwrap();
+            let copy = fs::read_to_string(saved.reading_copy.unwrap()).unwrap();
+            assert!(fs::read_to_string(saved.path).unwrap() == text);
+            assert!(copy.replace("↩\n", "") == text.replace('\0', "␀"));
+        }
     }
 }

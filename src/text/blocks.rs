@@ -1,13 +1,13 @@
 //! Gathers encoded text into blocks for writing.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::sync::Mutex;
 
-use super::Text;
+use super::{Pairs, Text};
 use crate::pool::lock;
 
 /// Writes that start and end on a multiple of this let the page cache use large folios.
-const BLOCK_BYTES: usize = 256 << 10;
+pub const BLOCK_BYTES: usize = 256 << 10;
 const BUFFER_BYTES: usize = 2 * BLOCK_BYTES;
 const MAX_SPARE_BUFFERS: usize = 12;
 
@@ -24,10 +24,16 @@ impl Default for Block {
 }
 
 impl Deref for Block {
-    type Target = [u8];
+    type Target = Vec<u8>;
 
-    fn deref(&self) -> &[u8] {
+    fn deref(&self) -> &Vec<u8> {
         &self.0
+    }
+}
+
+impl DerefMut for Block {
+    fn deref_mut(&mut self) -> &mut Vec<u8> {
+        &mut self.0
     }
 }
 
@@ -42,27 +48,30 @@ impl Drop for Block {
 }
 
 #[derive(Default)]
-pub struct Blocks(Option<Block>);
+pub struct Encoder {
+    filling: Option<Block>,
+    pairs: Pairs,
+}
 
-impl Blocks {
-    /// Returns whether a whole block is ready to take.
-    pub fn push(&mut self, text: Text) -> bool {
-        let filling = self.0.get_or_insert_default();
-        text.encode_into(&mut filling.0);
-        filling.len() >= BLOCK_BYTES
-    }
-
-    /// Takes a multiple of the block size, which may end inside a character.
-    pub fn take_whole(&mut self) -> Block {
-        let mut taken = self.take_rest();
-        let whole = taken.len() - taken.len() % BLOCK_BYTES;
-        self.push(Text::Bytes(&taken[whole..]));
-        taken.0.truncate(whole);
-        taken
+impl Encoder {
+    /// Returns a multiple of the block size once there is one. It may end inside a character.
+    pub fn push(&mut self, text: Text) -> Option<Block> {
+        let filling = self.filling.get_or_insert_default();
+        self.pairs.push(text, |run| run.encode_into(filling));
+        let whole = filling.len() / BLOCK_BYTES * BLOCK_BYTES;
+        if whole == 0 {
+            return None;
+        }
+        let mut next = Block::default();
+        next.extend_from_slice(&filling[whole..]);
+        filling.truncate(whole);
+        self.filling.replace(next)
     }
 
     pub fn take_rest(&mut self) -> Block {
-        self.0.take().unwrap_or_default()
+        let mut rest = self.filling.take().unwrap_or_default();
+        self.pairs.close(|run| run.encode_into(&mut rest));
+        rest
     }
 }
 
@@ -72,11 +81,11 @@ mod tests {
 
     #[test]
     fn blocks_are_aligned_and_add_up_to_the_text() {
-        let mut blocks = Blocks::default();
+        let mut blocks = Encoder::default();
         let mut written = Vec::new();
         for _ in 0..40 {
-            if blocks.push(Text::Utf16(&[0x4E2D; 10_007])) {
-                written.extend_from_slice(&blocks.take_whole());
+            if let Some(block) = blocks.push(Text::Utf16(&[0x4E2D; 10_007])) {
+                written.extend_from_slice(&block);
                 assert_eq!(written.len() % BLOCK_BYTES, 0);
             }
         }

@@ -2,8 +2,12 @@
 
 mod blocks;
 mod count;
+mod pairs;
 
-pub use blocks::{Block, Blocks};
+use std::borrow::Cow;
+
+pub use blocks::{BLOCK_BYTES, Block, Encoder};
+pub use pairs::Pairs;
 
 /// A run of text, in whichever form was cheapest to copy out of JS.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +63,11 @@ pub fn is_low_surrogate(unit: u16) -> bool {
 
 pub fn is_continuation(byte: u8) -> bool {
     byte & 0xC0 == 0x80
+}
+
+/// With U+FFFD for what is not UTF-8.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
 
 fn chars(units: &[u16]) -> impl Iterator<Item = char> {

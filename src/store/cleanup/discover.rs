@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::walk::{Place, ScopedRoot, Warnings};
+use super::walk::{CheckedDir, ScopedRoot};
+use super::warnings::Warnings;
 use crate::store::error::During;
 use crate::store::layout;
 
@@ -16,7 +17,7 @@ pub fn discover_default_roots(temp_dir: &Path, warnings: &Warnings) -> Vec<PathB
     found.sort();
     found.retain(|path| {
         let root = ScopedRoot { path: path.clone(), prune_when_empty: true };
-        Place::root(&root, warnings).is_some_and(|place| place.trusted)
+        CheckedDir::root(&root, warnings).is_some_and(|checked| checked.trusted)
     });
     found
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::spill::StoredFile;
-use super::walk::{Scope, Warnings};
+use super::walk::Scope;
+use super::warnings::Warnings;
 
 #[derive(Default)]
 pub struct SessionListing {

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::now_ms;
+use super::clock::now_ms;
 use super::spill::Spill;
-use super::walk::{Scope, Warnings};
+use super::walk::Scope;
+use super::warnings::Warnings;
 use crate::store::os::Dir;
 
 pub struct Rules {
@@ -38,9 +39,11 @@ impl Tally {
 pub fn prune(scope: &Scope, rules: &Rules, examined: &AtomicU64, warnings: &Warnings) -> Pruned {
     let _span = tracing::debug_span!("prune", rules.cutoff_ms, rules.max_bytes, rules.dry_run).entered();
     let now = now_ms();
-    let mut excess = rules.max_bytes.and_then(|max_bytes| Excess::over(max_bytes, scope, now, examined));
+    let mut size_cutoff =
+        rules.max_bytes.and_then(|max_bytes| SizeCutoff::over(max_bytes, scope, now, examined));
     let mut is_due = |date: f64, bytes: u64| {
-        excess.as_mut().is_some_and(|excess| excess.takes(date, bytes)) || date < rules.cutoff_ms
+        size_cutoff.as_mut().is_some_and(|size_cutoff| size_cutoff.takes(date, bytes))
+            || date < rules.cutoff_ms
     };
 
     let mut pruned = Pruned::default();
@@ -70,12 +73,12 @@ pub fn prune(scope: &Scope, rules: &Rules, examined: &AtomicU64, warnings: &Warn
 }
 
 /// The oldest spills that must go to meet a size: all before a date, and some bytes of those at it.
-struct Excess {
+struct SizeCutoff {
     date: f64,
     bytes_at_date: u64,
 }
 
-impl Excess {
+impl SizeCutoff {
     fn over(max_bytes: u64, scope: &Scope, now: f64, examined: &AtomicU64) -> Option<Self> {
         // The pass that removes gives the same warnings.
         let unheard = Warnings::default();
@@ -92,14 +95,14 @@ impl Excess {
         removable.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let mut over = total.saturating_sub(max_bytes);
-        let mut excess = None;
+        let mut size_cutoff = None;
         for same_date in removable.chunk_by(|a, b| a.0 == b.0) {
             if over > 0 {
-                excess = Some(Self { date: same_date[0].0, bytes_at_date: over });
+                size_cutoff = Some(Self { date: same_date[0].0, bytes_at_date: over });
             }
             over = same_date.iter().map(|&(_, bytes)| bytes).fold(over, u64::saturating_sub);
         }
-        excess
+        size_cutoff
     }
 
     fn takes(&mut self, date: f64, bytes: u64) -> bool {

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::clock::{HOUR_MS, now_ms};
 use super::spill::Spill;
-use super::walk::{Place, Scope, ScopedRoot, Warnings};
-use super::{HOUR_MS, now_ms};
+use super::walk::{CheckedDir, Scope, ScopedRoot};
+use super::warnings::Warnings;
 use crate::pool::lock;
 use crate::store::error::{Error, Result};
 use crate::store::layout::Id;
@@ -62,8 +63,14 @@ impl Quota {
         Self { limit, may_remove, ledger: Mutex::default() }
     }
 
+    /// Refuses a save that no removal could make room for.
+    pub fn check_size(&self, bytes: u64, path: &Path) -> Result<()> {
+        let reason = || format!("{bytes} bytes are more than maxTotalBytes ({})", self.limit);
+        if bytes > self.limit { Err(Error::refused("EDQUOT", "write", path, reason())) } else { Ok(()) }
+    }
+
     /// An empty reservation. From now on, nothing of this session is removed to make room.
-    pub fn enrol(self: Arc<Self>, root: Root, session_dir: &str, id: Id) -> Reservation {
+    pub fn reserve(self: Arc<Self>, root: Root, session_dir: &str, id: Id) -> Reservation {
         let mut ledger = lock(&self.ledger);
         if ledger.own_sessions.insert(session_dir.into()) {
             ledger.removable.retain(|candidate| &*candidate.session_dir != session_dir);
@@ -75,7 +82,7 @@ impl Quota {
 
 impl Reservation {
     /// Makes room for the save to take `bytes` in all.
-    pub fn cover(&mut self, bytes: u64) -> Result<()> {
+    pub fn grow_to(&mut self, bytes: u64) -> Result<()> {
         let Some(more) = bytes.checked_sub(self.bytes).filter(|&more| more > 0) else { return Ok(()) };
         let (limit, root) = (self.quota.limit, self.root.ensure()?);
         let mut ledger = lock(&self.quota.ledger);
@@ -142,7 +149,7 @@ impl Ledger {
 
     fn remove_oldest(&mut self, count: usize) {
         let warnings = Warnings::default();
-        let root = self.scan.as_ref().and_then(|scan| Place::root(&scan.root, &warnings));
+        let root = self.scan.as_ref().and_then(|scan| CheckedDir::root(&scan.root, &warnings));
         for Candidate { session_dir, spill, .. } in self.removable.drain(..count) {
             let Some(root) = &root else { continue };
             let Some(session) = root.session(&session_dir, &warnings) else { continue };

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 
-use super::{HOUR_MS, Warnings};
+use super::clock::HOUR_MS;
+use super::warnings::Warnings;
 use crate::store::error::{During, Result};
 use crate::store::layout::Role;
 use crate::store::os::{Dir, Kind};

@@ -1,47 +1,15 @@
 //! The one way into roots and session directories, and so the one place for the safety rules.
 
-use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::spill::{self, Spill};
+use super::warnings::Warnings;
 use crate::store::error::{During, Error, Result};
 use crate::store::layout;
 use crate::store::os::{self, Access, Dir, Identity, Kind};
 use crate::store::root::{self, Root};
-
-const MAX_WARNINGS: usize = 100;
-
-/// Bounded, since one bad disk can fail every file.
-#[derive(Default)]
-pub struct Warnings {
-    first: RefCell<Vec<String>>,
-    more: Cell<u64>,
-}
-
-impl Warnings {
-    pub fn add(&self, warning: String) {
-        let mut first = self.first.borrow_mut();
-        if first.len() < MAX_WARNINGS {
-            tracing::warn!(?warning);
-            first.push(warning);
-        } else {
-            self.more.update(|more| more + 1);
-        }
-    }
-
-    pub fn into_messages(self) -> Vec<String> {
-        let mut messages = self.first.into_inner();
-        messages.extend((self.more.get() > 0).then(|| format!("and {} more warnings", self.more.get())));
-        messages
-    }
-
-    /// What has vanished is no cause for a warning: another cleaner got there first.
-    pub(super) fn unless_missing<T>(&self, failure: &str, result: Result<T>) -> Option<T> {
-        result.map_err(|error| (!error.is_missing()).then(|| self.add(format!("{failure}: {error}")))).ok()
-    }
-}
 
 #[derive(Clone)]
 pub struct ScopedRoot {
@@ -54,13 +22,13 @@ pub struct ScopedRoot {
 pub struct Scope {
     pub roots: Vec<ScopedRoot>,
     /// A directory to stay out of, by whatever path it is reached.
-    pub spared: Option<PathBuf>,
+    pub excluded: Option<PathBuf>,
     /// The name of the only session directory to enter.
     pub session_dir: Option<String>,
 }
 
 /// An open root or session directory.
-pub struct Place {
+pub struct CheckedDir {
     pub dir: Dir,
     /// No other user could have put anything here, so what is here may be removed.
     pub trusted: bool,
@@ -68,25 +36,25 @@ pub struct Place {
 
 impl Scope {
     /// Visits each directory once. The flag says if it is to be removed once it is empty.
-    pub(super) fn for_each_root(&self, warnings: &Warnings, mut visit: impl FnMut(Place, bool)) {
-        let mut seen: HashSet<Identity> = self.spared.iter().filter_map(|path| identity_at(path)).collect();
+    pub(super) fn for_each_root(&self, warnings: &Warnings, mut visit: impl FnMut(CheckedDir, bool)) {
+        let mut seen: HashSet<Identity> = self.excluded.iter().filter_map(|path| identity_at(path)).collect();
         let (prunable, kept): (Vec<_>, Vec<_>) = self.roots.iter().partition(|root| root.prune_when_empty);
         // A directory that is named both ways is kept.
         for root in kept.into_iter().chain(prunable) {
-            let Some(place) = Place::root(root, warnings) else { continue };
-            let Ok(identity) = place.dir.identity() else { continue };
+            let Some(checked) = CheckedDir::root(root, warnings) else { continue };
+            let Ok(identity) = checked.dir.identity() else { continue };
             if seen.insert(identity) {
                 let active = root::active_default().and_then(|path| identity_at(&path)) == Some(identity);
-                visit(place, root.prune_when_empty && !active);
+                visit(checked, root.prune_when_empty && !active);
             }
         }
     }
 
     pub(super) fn for_each_session(
         &self,
-        root: &Place,
+        root: &CheckedDir,
         warnings: &Warnings,
-        mut visit: impl FnMut(&str, Place),
+        mut visit: impl FnMut(&str, CheckedDir),
     ) {
         let wanted = |name: &&str| {
             layout::is_session_dir_name(name) && self.session_dir.as_ref().is_none_or(|only| only == name)
@@ -105,7 +73,7 @@ impl Scope {
     }
 }
 
-impl Place {
+impl CheckedDir {
     pub(super) fn root(root: &ScopedRoot, warnings: &Warnings) -> Option<Self> {
         const SKIPPED: &str = "skipped unsafe root";
         let path = &root.path;

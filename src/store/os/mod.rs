@@ -3,7 +3,7 @@
 //! - `Dir`, an open directory. What is checked through it stays true of what is used through it.
 //! - `literal_path` and `plain_path`, for paths on their way in and out.
 //! - `error_code`, Node's name for an OS error.
-//! - `preallocate`, `sync_file` and `surface_write_errors`, for a file being written.
+//! - `preallocate`, `write_all_at`, `sync_file` and `surface_write_errors`, for a file being written.
 //! - `sync_ancestors` and `replaceable_ancestor`, for the path above a directory.
 
 #[cfg(unix)]

@@ -2,7 +2,8 @@
 
 use memchr::{memchr, memrchr};
 
-use super::MAX_LINE_BYTES;
+/// `grep` shows so many bytes of a line, and `read` so many characters. Neither counts the line ending.
+pub const MAX_LINE_BYTES: usize = 2000;
 
 /// `read` takes a file for binary if it finds a NUL this early.
 const SNIFFED_BYTES: usize = 8192;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self as sys, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
-use super::{OTHERS_WRITE, PRIVATE_DIR, PRIVATE_FILE, flavour, our_uid};
+use super::{OTHERS_WRITE, PRIVATE_DIR, PRIVATE_FILE, our_uid, platform};
 use crate::store::os::{Access, Entry, Identity, Kind};
 
 const DIRECTORY: OFlags = OFlags::DIRECTORY.union(OFlags::CLOEXEC);
@@ -23,7 +23,7 @@ pub struct Dir {
 impl Dir {
     /// Follows links.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let handle = sys::open(path, DIRECTORY | flavour::SEARCH_ONLY, Mode::empty())?;
+        let handle = sys::open(path, DIRECTORY | platform::SEARCH_ONLY, Mode::empty())?;
         Ok(Self { handle: handle.into(), path: path.into() })
     }
 
@@ -61,7 +61,7 @@ impl Dir {
         if sys::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW)?.st_uid != our_uid() {
             return Ok(false);
         }
-        flavour::chmod_dir(&self.handle, name, PRIVATE_DIR).map(|()| true)
+        platform::chmod_dir(&self.handle, name, PRIVATE_DIR).map(|()| true)
     }
 
     pub fn create_dir(&self, name: &OsStr) -> io::Result<()> {
@@ -76,16 +76,17 @@ impl Dir {
         Ok(file.into())
     }
 
-    /// A private file that vanishes with its descriptor unless [`Self::link`] names it.
-    pub fn create_unnamed_file(&self) -> io::Result<File> {
-        let file = flavour::open_unnamed(&self.handle, PRIVATE_FILE)?;
+    /// A private file that vanishes with its descriptor unless [`Self::link`] names it. `None` where
+    /// there is no such thing.
+    pub fn create_unnamed_file(&self) -> io::Result<Option<File>> {
+        let Some(file) = platform::open_unnamed(&self.handle, PRIVATE_FILE)? else { return Ok(None) };
         sys::fchmod(&file, PRIVATE_FILE)?;
-        Ok(file)
+        Ok(Some(file))
     }
 
     /// Fails if the name is taken.
     pub fn link(&self, unnamed: &File, name: &str) -> io::Result<()> {
-        flavour::link_unnamed(unnamed, &self.handle, name)
+        platform::link_unnamed(unnamed, &self.handle, name)
     }
 
     /// Fails if `to` is taken.
@@ -140,6 +141,6 @@ impl Dir {
 
     /// Flushes its entries. They are durable once [`super::sync_file`] has followed.
     pub fn sync(&self) -> io::Result<()> {
-        flavour::sync_dir(&self.handle)
+        platform::sync_dir(&self.handle)
     }
 }

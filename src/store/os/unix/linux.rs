@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 
 use rustix::fs::{self as sys, AtFlags, CWD, FallocateFlags, Mode, OFlags};
+use rustix::io::Errno;
 
 /// Opens a directory that we may pass through but not list.
 pub const SEARCH_ONLY: OFlags = OFlags::PATH;
@@ -15,8 +16,14 @@ fn proc_path(descriptor: &impl AsRawFd) -> String {
     format!("/proc/self/fd/{}", descriptor.as_raw_fd())
 }
 
-pub fn open_unnamed(dir: &File, mode: Mode) -> io::Result<File> {
-    Ok(sys::openat(dir, ".", OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, mode)?.into())
+pub fn open_unnamed(dir: &File, mode: Mode) -> io::Result<Option<File>> {
+    match sys::openat(dir, ".", OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, mode) {
+        // From the filesystem, from a kernel that ignores the flag, and from one that rejects it.
+        Err(Errno::OPNOTSUPP | Errno::ISDIR | Errno::INVAL) => Ok(None),
+        // ext4 answers so in a directory that has been removed.
+        Err(Errno::PERM) if sys::fstat(dir)?.st_nlink == 0 => Err(Errno::NOENT.into()),
+        opened => Ok(Some(opened?.into())),
+    }
 }
 
 pub fn link_unnamed(file: &File, dir: &File, name: &str) -> io::Result<()> {

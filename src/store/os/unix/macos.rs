@@ -10,8 +10,8 @@ use rustix::io::Errno;
 
 pub const SEARCH_ONLY: OFlags = OFlags::RDONLY;
 
-pub fn open_unnamed(_dir: &File, _mode: Mode) -> io::Result<File> {
-    Err(Errno::NOTSUP.into())
+pub fn open_unnamed(_dir: &File, _mode: Mode) -> io::Result<Option<File>> {
+    Ok(None)
 }
 
 pub fn link_unnamed(_file: &File, _dir: &File, _name: &str) -> io::Result<()> {

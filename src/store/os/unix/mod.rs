@@ -3,19 +3,19 @@
 mod dir;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
-mod flavour;
+mod platform;
 
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::IntoRawFd;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::Mode;
 use rustix::io::Errno;
 
 pub use dir::Dir;
-pub use flavour::{preallocate, sync_file};
+pub use platform::{preallocate, sync_file};
 
 const PRIVATE_DIR: Mode = Mode::RWXU;
 const PRIVATE_FILE: Mode = Mode::RUSR.union(Mode::WUSR);
@@ -46,6 +46,10 @@ pub fn error_code(raw: i32) -> Option<&'static str> {
     names.into_iter().find(|(errno, _)| errno.raw_os_error() == raw).map(|(_, name)| name)
 }
 
+pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
+}
+
 /// Network filesystems may report a failed write only when a descriptor is closed.
 pub fn surface_write_errors(file: &File) -> io::Result<()> {
     let duplicate = file.try_clone()?.into_raw_fd();
@@ -59,7 +63,7 @@ pub fn sync_ancestors(dir: &Path) -> io::Result<()> {
     let device = fs::metadata(&dir)?.dev();
     for ancestor in dir.ancestors().skip(1) {
         match File::open(ancestor) {
-            Ok(opened) if opened.metadata()?.dev() == device => flavour::sync_dir(&opened)?,
+            Ok(opened) if opened.metadata()?.dev() == device => platform::sync_dir(&opened)?,
             // The store made nothing on another device, or that it cannot read.
             Ok(_) => break,
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}

@@ -82,8 +82,8 @@ impl Dir {
             .at(&self.handle, name.as_ref())
     }
 
-    pub fn create_unnamed_file(&self) -> io::Result<File> {
-        Err(error(win::ERROR_NOT_SUPPORTED))
+    pub fn create_unnamed_file(&self) -> io::Result<Option<File>> {
+        Ok(None)
     }
 
     pub fn link(&self, _unnamed: &File, _name: &str) -> io::Result<()> {

@@ -6,7 +6,7 @@ mod errors;
 mod nt;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf, Prefix};
 
@@ -32,6 +32,11 @@ pub fn plain_path(path: &Path) -> String {
         Prefix::VerbatimUNC(..) => format!(r"\{}", &text[r"\\?\UNC".len()..]),
         _ => text.into(),
     }
+}
+
+pub fn write_all_at(mut file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.write_all(bytes)
 }
 
 pub fn preallocate(_file: &File, _range: Range<u64>) {}

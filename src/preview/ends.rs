@@ -2,8 +2,9 @@
 
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::{Retained, Window};
-use crate::text::{Text, is_continuation};
+use super::sink::{Preview, Shown, Sink};
+use crate::retain::{Retained, Window};
+use crate::text::{Text, is_continuation, lossy};
 
 const CUT_NOTE: &str = ", long line shown in part";
 const ELLIPSIS: &str = "…";
@@ -11,14 +12,13 @@ const ELLIPSIS: &str = "…";
 /// A character on each side of the marker.
 const MIN_CUT_BUDGET: usize = 8;
 
-/// What a preview needs to know of a text, gathered in one pass.
-pub struct Survey {
+pub struct Ends {
     window: Window,
     newlines: u64,
     max_room: usize,
 }
 
-impl Survey {
+impl Ends {
     pub fn new(max_room: usize) -> Self {
         // Each side keeps as much again as it could show, to tell if the line it stops at is a long one.
         let side = max_room.saturating_mul(2).saturating_add(1);
@@ -26,25 +26,21 @@ impl Survey {
     }
 
     /// As [`Window::push`].
-    pub fn push(&mut self, text: Text, following: usize) {
+    pub fn push(&mut self, text: Text, least_to_come: usize) {
         self.newlines += text.newlines() as u64;
-        self.window.push(text, following);
-    }
-
-    pub fn total(&self) -> u64 {
-        self.window.total()
+        self.window.push(text, least_to_come);
     }
 
     /// At most `room` bytes, marker included.
-    pub fn preview(&self, room: usize) -> Retained {
+    fn select(&self, room: usize) -> Retained {
         let room = room.min(self.max_room);
-        if self.total() <= room as u64 {
+        if self.bytes() <= room as u64 {
             return self.window.finish();
         }
         let (head, tail) = self.window.ends();
         // If there is a gap between the two, it is further from either end than anything looks.
         let ends = [head, tail].concat();
-        let lines = self.newlines + u64::from(!ends.ends_with(b"\n"));
+        let lines = self.lines();
 
         let Some(split) = Split::within(&ends, room, marker(lines, lines, lines, false).len() + 1) else {
             let (shown, ellipsis) = start_alone(&ends, room);
@@ -60,7 +56,36 @@ impl Survey {
     }
 
     fn retained(&self, parts: &[&[u8]], shown: usize) -> Retained {
-        Retained { bytes: parts.concat(), omitted_bytes: self.total() - shown as u64 }
+        Retained { bytes: parts.concat(), omitted_bytes: self.bytes() - shown as u64 }
+    }
+}
+
+impl Sink for Ends {
+    fn write(&mut self, block: &[u8]) {
+        self.push(Text::Bytes(block), 0);
+    }
+
+    fn finish(self: Box<Self>) -> Box<dyn Preview> {
+        self
+    }
+}
+
+impl Preview for Ends {
+    fn bytes(&self) -> u64 {
+        self.window.total()
+    }
+
+    fn lines(&self) -> u64 {
+        self.newlines + u64::from(self.window.last_byte().is_some_and(|byte| byte != b'\n'))
+    }
+
+    fn render(&self, room: usize) -> Shown {
+        let within = |room| {
+            let Retained { bytes, omitted_bytes } = self.select(room);
+            Shown { text: lossy(&bytes).into(), omitted_bytes }
+        };
+        // A byte that is not UTF-8 takes three as U+FFFD.
+        Some(within(room)).filter(|shown| shown.text.len() <= room).unwrap_or_else(|| within(room / 3))
     }
 }
 
@@ -155,9 +180,9 @@ mod tests {
     use proptest::prelude::*;
 
     fn preview(text: &str, room: usize, max_room: usize) -> String {
-        let mut survey = Survey::new(max_room);
-        survey.push(Text::Bytes(text.as_bytes()), 0);
-        String::from_utf8(survey.preview(room).bytes).unwrap()
+        let mut ends = Ends::new(max_room);
+        ends.push(Text::Bytes(text.as_bytes()), 0);
+        ends.render(room).text
     }
 
     #[test]
@@ -200,10 +225,11 @@ mod tests {
         }
 
         #[test]
-        fn arbitrary_bytes_do_not_panic(bytes in prop::collection::vec(prop_oneof![0x80..0xC3u8, Just(b'\n')], 0..400), room in 0..200usize) {
-            let mut survey = Survey::new(room);
-            survey.push(Text::Bytes(&bytes), 0);
-            prop_assert!(survey.preview(room).omitted_bytes <= bytes.len() as u64);
+        fn arbitrary_bytes_fit_too(bytes in prop::collection::vec(prop_oneof![0x80..0xC3u8, Just(b'\n')], 0..400), room in 0..200usize) {
+            let mut ends = Ends::new(room);
+            ends.push(Text::Bytes(&bytes), 0);
+            let shown = ends.render(room);
+            prop_assert!(shown.text.len() <= room && shown.omitted_bytes <= bytes.len() as u64);
         }
     }
 }

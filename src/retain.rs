@@ -1,8 +1,6 @@
 //! The first and last bytes of a stream, in memory bounded by their budgets.
 
-use crate::text::{Text, is_continuation, is_high_surrogate, is_low_surrogate};
-
-const REPLACEMENT: &[u8] = "\u{FFFD}".as_bytes();
+use crate::text::{Pairs, Text, is_continuation};
 
 #[derive(Clone, Default)]
 pub struct Window {
@@ -12,8 +10,7 @@ pub struct Window {
     /// The latest bytes past the head. It is trimmed at twice its budget, which keeps pushes linear.
     tail: Vec<u8>,
     stored_total: u64,
-    /// A high surrogate that ended the last push, and that the next may complete.
-    open_pair: Option<u16>,
+    pairs: Pairs,
 }
 
 #[derive(Debug, PartialEq)]
@@ -31,29 +28,20 @@ impl Window {
 
     /// UTF-8 bytes pushed. An open pair counts as the U+FFFD it would be if the stream ended here.
     pub fn total(&self) -> u64 {
-        self.stored_total + self.open_pair.map_or(0, |_| REPLACEMENT.len() as u64)
+        self.stored_total + self.pairs.open_bytes() as u64
     }
 
-    /// `following` promises at least so many more bytes before the window is next read. Text that
-    /// they will push out of the tail is then counted and never encoded.
-    pub fn push(&mut self, text: Text, following: usize) {
-        if text.units() == 0 {
-            return;
-        }
-        let mut text = self.close_pair(text);
-        if let Text::Utf16([rest @ .., last]) = text
-            && is_high_surrogate(*last)
-        {
-            self.open_pair = Some(*last);
-            text = Text::Utf16(rest);
-        }
-        match text {
-            _ if self.head.len() == self.head_budget && following >= self.tail_budget => {
-                self.stored_total += text.utf8_len() as u64;
-            }
-            Text::Bytes(bytes) => self.store(bytes),
-            _ => self.encode_and_store(text),
-        }
+    /// At least `least_to_come` more bytes will be pushed before the window is next read. Text that
+    /// they will push out of the tail is counted and never encoded.
+    pub fn push(&mut self, text: Text, least_to_come: usize) {
+        let mut pairs = self.pairs;
+        pairs.push(text, |run| self.add(run, least_to_come));
+        self.pairs = pairs;
+    }
+
+    pub fn last_byte(&self) -> Option<u8> {
+        let of_replacement = (self.pairs.open_bytes() > 0).then_some(0xBD);
+        of_replacement.or(self.tail.last().or(self.head.last()).copied())
     }
 
     /// Both ends, cut at character boundaries and joined.
@@ -72,34 +60,33 @@ impl Window {
     /// The head and the tail as bytes. They never overlap.
     pub fn ends(&self) -> (Vec<u8>, Vec<u8>) {
         let mut ended = self.clone();
-        ended.close_pair(Text::Bytes(&[]));
+        { self.pairs }.close(|run| ended.add(run, 0));
         ended.trim_tail();
         (ended.head, ended.tail)
     }
 
-    /// Stores the open surrogate, paired with the start of `next` if it can be. Returns the rest.
-    fn close_pair<'a>(&mut self, next: Text<'a>) -> Text<'a> {
-        match (self.open_pair.take(), next) {
-            (Some(high), Text::Utf16([low, rest @ ..])) if is_low_surrogate(*low) => {
-                self.encode_and_store(Text::Utf16(&[high, *low]));
-                return Text::Utf16(rest);
+    fn add(&mut self, text: Text, least_to_come: usize) {
+        match text {
+            _ if self.head.len() == self.head_budget && least_to_come >= self.tail_budget => {
+                self.stored_total += text.utf8_len() as u64;
             }
-            (Some(_), _) => self.store(REPLACEMENT),
-            (None, _) => {}
+            Text::Bytes(bytes) => self.store(bytes),
+            Text::Latin1(bytes) if bytes.is_ascii() => self.store(bytes),
+            _ => {
+                let mut bytes = Vec::new();
+                text.encode_into(&mut bytes);
+                self.store(&bytes);
+            }
         }
-        next
-    }
-
-    fn encode_and_store(&mut self, text: Text) {
-        let mut bytes = Vec::new();
-        text.encode_into(&mut bytes);
-        self.store(&bytes);
     }
 
     fn store(&mut self, bytes: &[u8]) {
         self.stored_total += bytes.len() as u64;
         let (for_head, rest) = bytes.split_at(bytes.len().min(self.head_budget - self.head.len()));
         self.head.extend_from_slice(for_head);
+        if rest.len() >= self.tail_budget {
+            self.tail.clear();
+        }
         self.tail.extend_from_slice(&rest[rest.len().saturating_sub(self.tail_budget)..]);
         if self.tail.len() / 2 >= self.tail_budget {
             self.trim_tail();
@@ -160,7 +147,7 @@ mod tests {
     fn finishing_leaves_an_open_pair_open() {
         let mut window = Window::new(usize::MAX, usize::MAX);
         window.push(Text::Utf16(&[0xD83D]), 0);
-        assert_eq!(window.finish().bytes, REPLACEMENT);
+        assert_eq!(window.finish().bytes, "\u{FFFD}".as_bytes());
         window.push(Text::Utf16(&[0xDE00]), 0);
         assert_eq!(window.finish().bytes, "😀".as_bytes());
     }

@@ -1,0 +1,74 @@
+import fs from 'node:fs'
+import { basename, dirname } from 'node:path'
+import test from 'ava'
+import { sessionDir } from 'dsh-spill-native'
+import { openSpills, previewText } from 'dsh-spill-native/standalone'
+import { noticeOf } from '../../support/registry.ts'
+import { DAY, filesUnder, lines, plant, read, scratch } from '../support/store.js'
+
+function open(t, config) {
+  const root = scratch()
+  const spills = openSpills({ root, ...config })
+  t.teardown(spills.close)
+  return { root, ...spills }
+}
+
+test('text that fits comes back unchanged and unsaved', async (t) => {
+  const { root, spill } = open(t)
+  t.deepEqual(await spill('\x1b[1m中', { maxBytes: 7 }), { text: '\x1b[1m中', bytes: 7 })
+  t.deepEqual(await spill(Buffer.from('\ufeff中'), { maxBytes: 6 }), { text: '\ufeff中', bytes: 6 })
+  t.is(await previewText('a\rb', { maxBytes: 3 }), 'a\rb')
+  t.deepEqual(filesUnder(root), [])
+})
+
+test('other text is saved, and what comes back is within maxBytes and names the file', async (t) => {
+  const { root, spill } = open(t)
+  const content = '中文\n'.repeat(200)
+  const { text, path, bytes } = await spill(content, { maxBytes: 1000, sessionId: 's', name: 'a.log' })
+  t.deepEqual([noticeOf(text).locator, read(path), bytes], [path, content, 1400])
+  t.deepEqual([dirname(path), basename(path).slice(12)], [sessionDir(root, 's'), '-a.log'])
+})
+
+test('as maxBytes shrinks the notice does, until it cannot name the file', async (t) => {
+  const { spill } = open(t)
+  for (const content of ['x'.repeat(9000), Buffer.alloc(9000, 0xff)]) {
+    for (let maxBytes = 160; maxBytes < 700; maxBytes += 9) {
+      const { text, path } = await spill(content, { maxBytes })
+      t.true(Buffer.byteLength(text) <= maxBytes && text.includes(path), `${maxBytes}`)
+    }
+  }
+  const { path } = await t.throwsAsync(spill(lines(99), { maxBytes: 20 }), { instanceOf: RangeError })
+  t.is(read(path), lines(99))
+})
+
+test('a preview alone is the same for a string, its bytes and a stream of them', async (t) => {
+  const content = Array.from({ length: 9000 }, (_, n) => `第 ${n} 行\n`).join('')
+  const options = { maxBytes: 300, preview: 'ends' }
+  const preview = await previewText(content, options)
+  t.regex(preview, /^第 0 行\n[^]* of 9000 omitted [^]*第 8999 行\n$/)
+  t.is(await previewText(Buffer.from(content), options), preview)
+  t.is(await previewText(ReadableStream.from([content.slice(0, 9), content.slice(9)]), options), preview)
+})
+
+test('list and prune keep to the root, and prune needs a rule to remove anything', async (t) => {
+  const { root, list, prune } = open(t)
+  const [old, recent] = [plant(root), plant(root, { age: DAY, sessionId: 's' })]
+  t.is((await list()).sessions.length, 2)
+  t.is((await list({ sessionId: 's' })).sessions[0].files[0].path, recent)
+  t.like(await prune(), { removedFiles: 0 })
+  t.like(await prune({ olderThan: '7d' }), { removedFiles: 1 })
+  t.deepEqual([old, recent].map(fs.existsSync), [false, true])
+  t.like(await prune({ maxSize: 0 }), { removedFiles: 1 })
+})
+
+test('wrong options are named', async (t) => {
+  const { root, spill, prune } = open(t)
+  await t.throwsAsync(spill('text', {}), { message: /maxBytes/ })
+  await t.throwsAsync(spill('text', { maxBytes: 9, preview: 'middle' }), { message: /"preview"/ })
+  await t.throwsAsync(spill(7, { maxBytes: 9 }), { message: /"content"/ })
+  await t.throwsAsync(prune({ olderThan: 'a while' }), { message: /olderThan/ })
+  await t.throwsAsync(spill(lines(999), { maxBytes: 400, signal: AbortSignal.abort() }), {
+    name: 'AbortError',
+  })
+  t.deepEqual(filesUnder(root), [])
+})

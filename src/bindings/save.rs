@@ -1,0 +1,134 @@
+//! Takes a JS value through the pass.
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::arguments::{Fields, Signal, given};
+use super::chunk::Chunk;
+use super::content::{Part, Reader};
+use super::errors::OrThrow;
+use super::options::request_of;
+use super::preview::{TextPreview, sink_of};
+use super::tasks::{self, JsThread};
+use crate::pass::{Outcome, Pass};
+use crate::store::plain_path;
+use crate::text::Text;
+
+#[napi(object, object_from_js = false)]
+pub struct Passed {
+    pub path: Option<String>,
+    /// Of the text in UTF-8, and so of the file.
+    pub bytes: f64,
+    pub reading_copy: Option<String>,
+    pub preview: Option<TextPreview>,
+}
+
+impl From<Outcome> for Passed {
+    fn from(Outcome { bytes, saved, preview }: Outcome) -> Self {
+        Self {
+            path: saved.as_ref().map(|saved| plain_path(&saved.path)),
+            bytes: bytes as f64,
+            reading_copy: saved.and_then(|saved| saved.reading_copy).as_deref().map(plain_path),
+            preview: preview.map(TextPreview),
+        }
+    }
+}
+
+/// Writes `content` as UTF-8 to a new private file, whole or not at all. An array is saved as if joined.
+#[napi(catch_unwind, ts_return_type = "Promise<Passed & { path: string }>")]
+pub fn save_text<'env>(
+    env: &'env Env,
+    #[napi(
+        ts_arg_type = "SaveOptions & { content: Content; preview?: PreviewOptions; signal?: AbortSignal }"
+    )]
+    options: Unknown,
+) -> Result<Object<'env>> {
+    tasks::promise(env, |thread| {
+        let options = Fields::of(options, "options")?;
+        let sink = given(options.any("preview")?)?.map(|preview| sink_of(env, preview)).transpose()?;
+        let pass = Pass::new(Some(request_of(env, &options)?), sink);
+        let (signal, parts) =
+            (Signal::of(env, options.any("signal")?)?, parts_of(env, options.any("content")?)?);
+        Ok(async move { run(&thread, pass, parts, signal).await })
+    })
+}
+
+/// The same pass with no file.
+#[napi(
+    catch_unwind,
+    ts_args_type = "content: Content, preview: PreviewOptions, signal?: AbortSignal",
+    ts_return_type = "Promise<Passed & { preview: TextPreview }>"
+)]
+pub fn survey_text<'env>(
+    env: &'env Env,
+    content: Unknown,
+    preview: Unknown,
+    signal: Unknown,
+) -> Result<Object<'env>> {
+    tasks::promise(env, |thread| {
+        let pass = Pass::new(None, Some(sink_of(env, preview)?));
+        let (signal, parts) = (Signal::of(env, signal)?, parts_of(env, content)?);
+        Ok(async move { run(&thread, pass, parts, signal).await })
+    })
+}
+
+#[napi]
+pub type Content = Either3<String, Uint8Array, Vec<Either<String, Uint8Array>>>;
+
+fn parts_of(env: &Env, content: Unknown) -> Result<Vec<Part>> {
+    let values = if content.is_array()? { Vec::from_unknown(content)? } else { vec![content] };
+    values.into_iter().map(|value| Part::keep(env, Chunk::of(env, value, "content")?)).collect()
+}
+
+async fn run(thread: &JsThread, mut pass: Pass, parts: Vec<Part>, signal: Signal) -> Result<Passed> {
+    signal.check(&thread.env)?;
+    let units = parts.iter().map(|part| part.units() as u64).sum();
+    let _admitted = thread.admission.admit(units).await;
+    pass.expect(units);
+    let fed = feed(thread, &mut pass, &parts, &signal).await;
+    finish(thread, pass, fed, &signal).await
+}
+
+pub(super) async fn feed(thread: &JsThread, pass: &mut Pass, parts: &[Part], signal: &Signal) -> Result<()> {
+    let mut feeder = Feeder { env: &thread.env, pass, signal };
+    for part in parts {
+        part.read(thread, &mut feeder).await?;
+    }
+    Ok(())
+}
+
+/// Names the file, unless the text was not all `fed` or the signal has come by the time that it is written.
+pub(super) async fn finish(
+    thread: &JsThread,
+    mut pass: Pass,
+    mut fed: Result<()>,
+    signal: &Signal,
+) -> Result<Passed> {
+    if fed.is_ok() && signal.is_given() {
+        fed = pass.write_rest().await.or_throw(&thread.env);
+        // However quick that was, an abort in the caller's own turn counts.
+        thread.next_turn().await;
+    }
+    if let Err(error) = fed.and_then(|()| signal.check(&thread.env)) {
+        pass.abandon().await;
+        return Err(error);
+    }
+    pass.finish().await.or_throw(&thread.env).map(Passed::from)
+}
+
+struct Feeder<'a> {
+    env: &'a Env,
+    pass: &'a mut Pass,
+    signal: &'a Signal,
+}
+
+impl Reader for Feeder<'_> {
+    fn take(&mut self, slice: Text, _units_to_come: usize) {
+        self.pass.push(slice);
+    }
+
+    async fn ready(&mut self) -> Result<()> {
+        self.signal.check(self.env)?;
+        self.pass.catch_up().await.or_throw(self.env)
+    }
+}

@@ -1,0 +1,185 @@
+//! The one pass: a text becomes UTF-8 once, and each block goes by the file and the preview on the pool.
+//! All flow control is here.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use crate::pool::{JobQueue, Reply};
+use crate::preview::{Preview, Sink};
+use crate::store::{self, Request, Save, Saved};
+use crate::text::{Block, Encoder, Text};
+
+/// Bounds the memory of a pass, and still keeps the pool busy while the next block is encoded.
+const MAX_BLOCKS_IN_FLIGHT: usize = 4;
+
+/// Bounds the passes in progress, and with them descriptors and buffers. A text waits only behind
+/// others of its own size.
+pub struct Admission {
+    small: Semaphore,
+    medium: Semaphore,
+    large: Semaphore,
+}
+
+impl Default for Admission {
+    fn default() -> Self {
+        Self { small: Semaphore::new(8), medium: Semaphore::new(3), large: Semaphore::new(2) }
+    }
+}
+
+impl Admission {
+    pub async fn admit(&self, code_units: u64) -> SemaphorePermit<'_> {
+        let lane = match code_units {
+            ..=0x4_0000 => &self.small,
+            0x4_0001..=0x40_0000 => &self.medium,
+            _ => &self.large,
+        };
+        lane.acquire().await.expect("no lane is ever closed")
+    }
+}
+
+/// A text on its way to a file, a preview or both. Dropping it leaves nothing behind.
+pub struct Pass {
+    encoder: Encoder,
+    file: Option<JobQueue<Save>>,
+    preview: Option<JobQueue<Box<dyn Sink>>>,
+    in_flight: VecDeque<Receipt>,
+    sent_bytes: u64,
+    least_bytes: u64,
+}
+
+/// Tells when each sink is done with a block.
+struct Receipt {
+    file: Option<Reply<store::Result<()>>>,
+    preview: Option<Reply<()>>,
+}
+
+pub struct Outcome {
+    pub bytes: u64,
+    pub saved: Option<Saved>,
+    pub preview: Option<Box<dyn Preview>>,
+}
+
+impl Pass {
+    /// Takes no thread and no descriptor until there is a block to write.
+    pub fn new(file: Option<Request>, preview: Option<Box<dyn Sink>>) -> Self {
+        Self {
+            encoder: Encoder::default(),
+            file: file.map(|request| JobQueue::new(Save::new(request))),
+            preview: preview.map(JobQueue::new),
+            in_flight: VecDeque::new(),
+            sent_bytes: 0,
+            least_bytes: 0,
+        }
+    }
+
+    /// For a text that is all at hand, and has at least so many bytes. The file opens while it is encoded.
+    pub fn expect(&mut self, least_bytes: u64) {
+        self.least_bytes = least_bytes;
+        if let Some(file) = &self.file {
+            file.run(Save::open);
+        }
+    }
+
+    /// Returns whether it is time to [`Self::catch_up`].
+    pub fn push(&mut self, text: Text) -> bool {
+        self.encoder.push(text).map(|block| self.send(block)).is_some()
+    }
+
+    /// For UTF-8 that is in a block already.
+    pub fn push_block(&mut self, block: Block) {
+        let before = self.encoder.take_rest();
+        [before, block].into_iter().filter(|block| !block.is_empty()).for_each(|block| self.send(block));
+    }
+
+    /// Waits until there is room for another block. It fails once the save has.
+    pub async fn catch_up(&mut self) -> store::Result<()> {
+        self.wait_until_in_flight(MAX_BLOCKS_IN_FLIGHT - 1).await
+    }
+
+    /// Waits for the whole blocks so far, while more can be pushed.
+    pub fn written(&mut self) -> impl Future<Output = store::Result<()>> + use<> {
+        self.send(Block::default());
+        self.wait_until_in_flight(0)
+    }
+
+    /// Waits until all is written, for a caller that may yet [`Self::abandon`] the save.
+    pub async fn write_rest(&mut self) -> store::Result<()> {
+        let rest = self.encoder.take_rest();
+        self.send(rest);
+        self.wait_until_in_flight(0).await
+    }
+
+    /// Writes the rest and names the file. For a small text, that is one job for each sink.
+    pub async fn finish(mut self) -> store::Result<Outcome> {
+        let rest = Arc::new(self.encoder.take_rest());
+        let (bytes, same) = (self.sent_bytes + rest.len() as u64, Arc::clone(&rest));
+        let saving = self.file.map(|file| file.finish(move |save| save.finish(&same)));
+        let previewing = self.preview.map(|preview| {
+            preview.finish(move |mut sink| {
+                sink.write(&rest);
+                sink.finish()
+            })
+        });
+        let saved = reply_to(saving).await?.transpose()?;
+        Ok(Outcome { bytes, saved, preview: reply_to(previewing).await? })
+    }
+
+    /// Ends once nothing is left on disk.
+    pub async fn abandon(self) {
+        let _ = reply_to(self.file.map(|file| file.finish(drop))).await;
+    }
+
+    fn send(&mut self, block: Block) {
+        self.sent_bytes += block.len() as u64;
+        let least_to_come = self.least_bytes.saturating_sub(self.sent_bytes);
+        let block = Arc::new(block);
+        let same = Arc::clone(&block);
+        self.in_flight.push_back(Receipt {
+            file: self.file.as_ref().map(|file| file.run(move |save| save.write(&same, least_to_come))),
+            preview: self.preview.as_ref().map(|preview| preview.run(move |sink| sink.write(&block))),
+        });
+    }
+
+    fn wait_until_in_flight(&mut self, blocks: usize) -> impl Future<Output = store::Result<()>> + use<> {
+        let oldest: Vec<_> = self.in_flight.drain(..self.in_flight.len().saturating_sub(blocks)).collect();
+        async {
+            for Receipt { file, preview } in oldest {
+                reply_to(file).await?.transpose()?;
+                reply_to(preview).await?;
+            }
+            Ok(())
+        }
+    }
+}
+
+async fn reply_to<T>(job: Option<Reply<T>>) -> store::Result<Option<T>> {
+    let Some(reply) = job else { return Ok(None) };
+    reply.await.map(Some).map_err(|_| store::Error::refused("EIO", "write", "".as_ref(), "a job panicked"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::preview::Style;
+    use crate::testing::{block_on, request};
+
+    #[test]
+    fn the_file_and_the_preview_see_the_same_text() {
+        let temp = tempfile::tempdir().unwrap();
+        let text = "a😀\n".repeat(400_000);
+        let outcome = block_on(async {
+            let mut pass = Pass::new(Some(request(temp.path(), "s")), Some(Style::Ends.sink(99)));
+            for piece in text.encode_utf16().collect::<Vec<_>>().chunks(10_002) {
+                pass.push(Text::Utf16(piece));
+                pass.catch_up().await.unwrap();
+                assert!(pass.in_flight.len() < MAX_BLOCKS_IN_FLIGHT);
+            }
+            pass.finish().await.unwrap()
+        });
+        assert!(std::fs::read_to_string(outcome.saved.unwrap().path).unwrap() == text);
+        let preview = outcome.preview.unwrap();
+        assert_eq!((outcome.bytes, preview.bytes(), preview.lines()), (2_400_000, 2_400_000, 400_000));
+    }
+}
