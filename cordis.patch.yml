@@ -6,3 +6,8 @@
       config:
         root: !!js dshHomePath('spill')
         cleanupPeriodDays: 30
+    - id: spill-digest
+      name: dsh-spill-native/digest
+      config:
+        preview: digest
+        maxPreviewBytes: 16000

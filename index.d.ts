@@ -174,7 +174,7 @@ export interface Passed {
 }
 
 export interface PreviewOptions {
-  style: 'ends'
+  style: 'ends' | 'digest'
   /** The most room that `render` will be given. */
   maxBytes: number
 }

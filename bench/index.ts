@@ -1,18 +1,25 @@
-/** `npm run bench -- [--chart FILE] [section...]` */
+/** `npm run bench -- [--logs FILE] [--chart FILE] [section...]` */
 
 import { writeFileSync } from 'node:fs'
 import { availableParallelism, cpus, release } from 'node:os'
 import { parseArgs } from 'node:util'
 import { chart } from './chart.ts'
 import { imports, stalls } from './footprint.ts'
+import { readLogs } from './logs.ts'
 import { profile } from './profile.ts'
 import { retainers } from './retainers.ts'
 import { otherSaves, saves, toolCalls } from './saves.ts'
+import { score } from './score.ts'
 import { sweep } from './sweep.ts'
 
-const { values, positionals } = parseArgs({ options: { chart: { type: 'string' } }, allowPositionals: true })
+const { values, positionals } = parseArgs({
+  options: { logs: { type: 'string' }, chart: { type: 'string' } },
+  allowPositionals: true,
+})
+const logs = values.logs === undefined ? undefined : readLogs(values.logs)
 
 const sections: Record<string, () => Promise<void>> = {
+  score: async () => (logs ? score(logs) : console.log('\nThe score needs labelled logs: --logs FILE')),
   async saves() {
     const cases = await saves()
     if (values.chart) writeFileSync(values.chart, chart(cases, `Node ${parseInt(process.versions.node)}`))

@@ -2,7 +2,7 @@
 
 import type { TextPreview } from '#native'
 
-export const STOCK_HINT = 'Use read with offset/limit, or grep this path to search within it.'
+const STOCK_HINT = 'Use read with offset/limit, or grep this path to search within it.'
 
 const BEFORE_NOTICE = '\n\n'
 
@@ -11,17 +11,28 @@ export function retrievalHint(readingCopy: string | undefined): string {
   return `${STOCK_HINT} To see all of it, use the copy at ${readingCopy} where long lines wrap at ↩ and NUL is ␀.`
 }
 
-/** Later harnesses recognise a spill by exactly this form. */
-export function storedAt(locator: string, hint: string): string {
-  return `Full formatted result stored at: ${locator}. ${hint}`
+/** What the notice could say of a spill, from the most helpful to the shortest. `lines` is for a digest. */
+export function endingsFor(locator: string, storeHint: string, lines?: number): string[] {
+  const selection = ` Shown above is a selection from its ${lines} ${lines === 1 ? 'line' : 'lines'}.`
+  const plain = storeHint.startsWith(STOCK_HINT) ? [storeHint, STOCK_HINT] : [storeHint]
+  const hints = lines === undefined ? plain : [...plain.map((hint) => hint + selection), ...plain.slice(-1)]
+  // Later harnesses recognise a spill by exactly this form.
+  return hints.map((hint) => `Full formatted result stored at: ${locator}. ${hint}`)
 }
 
-/** Nothing if the notice alone is over `maxBytes`. */
-export function withNotice(preview: TextPreview, ending: string, maxBytes: number): string | undefined {
-  const notice = (omitted: number): string => `(Omitted ${omitted} bytes. ${ending})`.toWellFormed()
+/** With the first of `endings` that fits in `maxBytes`, if any does. */
+export function withNotice(
+  preview: TextPreview,
+  endings: string[],
+  maxBytes: number,
+  maxRoom = Infinity,
+): string | undefined {
+  const notice = (omitted: number, ending: string): string =>
+    `(Omitted ${omitted} bytes. ${ending})`.toWellFormed()
   // No count has more digits than the total.
-  const room = maxBytes - Buffer.byteLength(notice(preview.bytes))
-  if (room < 0) return undefined
-  const [shown, omitted] = preview.render(Math.max(0, room - BEFORE_NOTICE.length))
-  return shown ? shown + BEFORE_NOTICE + notice(omitted) : notice(omitted)
+  const roomBeside = (ending: string): number => maxBytes - Buffer.byteLength(notice(preview.bytes, ending))
+  const ending = endings.find((each) => roomBeside(each) >= 0)
+  if (ending === undefined) return undefined
+  const [shown, omitted] = preview.render(Math.min(maxRoom, roomBeside(ending) - BEFORE_NOTICE.length))
+  return (shown && shown + BEFORE_NOTICE) + notice(omitted, ending)
 }

@@ -61,3 +61,5 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Reader
     return choice
   }
 }
+
+export const previewStyle = oneOf('ends', 'digest')

@@ -1,10 +1,10 @@
 /** The whole job in one call, for any Node program. Nothing here loads cordis. */
 
 import * as native from '#native'
-import { assertObject, assertText, invalidValue } from './errors.ts'
-import { retrievalHint, STOCK_HINT, storedAt, withNotice } from './notice.ts'
+import { assertObject, assertText } from './errors.ts'
+import { endingsFor, retrievalHint, withNotice } from './notice.ts'
 import { budget } from './retention/budget.ts'
-import { duration, size } from './settings.ts'
+import { duration, previewStyle, size } from './settings.ts'
 import { storeSettings, type Config } from './store/config.ts'
 import { Spills } from './store/spills.ts'
 import { DAY_MS } from './store/sweep.ts'
@@ -115,15 +115,10 @@ async function spill(
     preview,
     signal,
   })
-  const endings = [
-    storedAt(path, retrievalHint(saved.readingCopy)),
-    storedAt(path, STOCK_HINT),
-    `Stored at: ${path}`,
-  ]
-  for (const ending of endings) {
-    const text = withNotice(saved.preview!, ending, preview.maxBytes)
-    if (text !== undefined) return { text, path, bytes }
-  }
+  const lines = preview.style === 'digest' ? saved.preview!.lines : undefined
+  const endings = [...endingsFor(path, retrievalHint(saved.readingCopy), lines), `Stored at: ${path}`]
+  const text = withNotice(saved.preview!, endings, preview.maxBytes)
+  if (text !== undefined) return { text, path, bytes }
   const error = new RangeError(
     `maxBytes (${preview.maxBytes}) is too small to name the file, which is ${path}`,
   )
@@ -132,9 +127,8 @@ async function spill(
 
 function previewOf(options: PreviewOptions): native.PreviewOptions {
   assertObject(options, 'options')
-  const { preview: style = 'ends', maxBytes } = options
-  if (style !== 'ends') throw invalidValue('preview', "must be 'ends' or 'digest'")
-  return { style, maxBytes: budget(maxBytes, 'maxBytes') }
+  const { preview: style = 'digest', maxBytes } = options
+  return { style: previewStyle(style, 'preview'), maxBytes: budget(maxBytes, 'maxBytes') }
 }
 
 function ifItFits(content: unknown, maxBytes: number): string | undefined {

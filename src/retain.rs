@@ -1,6 +1,6 @@
 //! The first and last bytes of a stream, in memory bounded by their budgets.
 
-use crate::text::{Pairs, Text, is_continuation};
+use crate::text::{Pairs, Text, without_incomplete_end, without_incomplete_start};
 
 #[derive(Clone, Default)]
 pub struct Window {
@@ -51,8 +51,7 @@ impl Window {
             [head, tail].concat()
         } else {
             // No sequence can span the join, so each side decodes as it would alone.
-            let continuations = tail.iter().take_while(|&&byte| is_continuation(byte)).count();
-            [without_incomplete_end(&head), &tail[continuations..]].concat()
+            [without_incomplete_end(&head), without_incomplete_start(&tail)].concat()
         };
         Retained { omitted_bytes: self.total() - bytes.len() as u64, bytes }
     }
@@ -96,16 +95,6 @@ impl Window {
     fn trim_tail(&mut self) {
         self.tail.drain(..self.tail.len().saturating_sub(self.tail_budget));
     }
-}
-
-/// Drops a final sequence whose lead byte announces more bytes than follow it.
-fn without_incomplete_end(bytes: &[u8]) -> &[u8] {
-    let Some(continuations) = bytes.iter().rev().take(3).position(|&byte| !is_continuation(byte)) else {
-        return bytes;
-    };
-    let lead = bytes.len() - 1 - continuations;
-    let announced = bytes[lead].leading_ones() as usize;
-    if announced <= 4 && continuations + 1 < announced { &bytes[..lead] } else { bytes }
 }
 
 #[cfg(test)]

@@ -12,7 +12,15 @@ import { copyOf, filesUnder, HINT, modeOf, plant, read, scratch } from '../suppo
 
 const test = ava.serial
 const SEQUENCE = Array.from({ length: 12_000 }, (_, n) => `${n + 1}\n`).join('')
-const SWITCH_POLICY = /```yaml\n(- id: spill-policy\n[^`]+)```/.exec(read(join(PROJECT, 'README.md')))[1]
+const SWITCH_POLICY = `- id: spill-policy
+  disabled: true
+- insert:
+    - id: spill-native-policy
+      name: dsh-spill-native/policy
+      config:
+        maxInlineBytes: 50000
+`
+const DIGEST_OFF = '- id: spill-digest\n  disabled: true\n'
 
 let harness, overridden, tarball
 
@@ -77,6 +85,7 @@ for (const [name, route] of Object.entries(ROUTES)) {
     const setUp = async () => {
       const user = await route.install()
       if (policy === 'our') user.patch(SWITCH_POLICY.replace(ROUTES.bundle.policy, `'${route.policy}'`))
+      else if (name === 'bundle') user.patch(DIGEST_OFF)
       return user
     }
 
@@ -121,6 +130,50 @@ for (const [name, route] of Object.entries(ROUTES)) {
     t.regex(await route.doctor(user), /profile headless: dsh-spill-native is on/)
   })
 }
+
+const patchRow = (id, setting) => `- id: ${id}\n  config:\n    ${setting}\n`
+const isDigest = (shown) => /a selection from its \d+ lines\.\)$/.test(shown)
+
+test('one install command turns the digest on, in front of a stock policy that never spills it again', async (t) => {
+  const user = await ROUTES.bundle.install()
+  await user.session(async (call) => {
+    const shown = await call('bash', {
+      command: 'seq 6000; echo error: buried; seq 6000; exit 3',
+      description: 'Fail',
+    })
+    const { preview, locator } = noticeOf(shown)
+    t.true(isDigest(shown) && shown.length < 16_000 && preview.endsWith('\n[exit code: 3]'))
+    const [, last, after] = /-(\d+) omitted.*\n((?:\d+\n)*)error: buried\n/.exec(preview)
+    const offset = Number(last) + after.split('\n').length
+    t.regex(await call('read', { file_path: locator, offset, limit: 1 }), /^6001: error: buried$/m)
+  })
+  t.is(filesUnder(ROUTES.bundle.root(user)).length, 1)
+})
+
+test("the digest spills at the stock row's cap, whatever it is", async (t) => {
+  const user = await ROUTES.bundle.install()
+  for (const [setting, cap] of [
+    ['maxInlineBytes: 3000', 3000],
+    ['maxInlineBytes: 60000', 60_000],
+    ['maxInlineTokens: 1004', 4000],
+  ]) {
+    user.patch(patchRow('spill-policy', setting))
+    await user.session(async (call) => {
+      const print = (bytes) => call('bash', { command: `seq 20000 | head -c ${bytes}`, description: 'Print' })
+      const [fitting, over] = [await print(cap), await print(cap + 1)]
+      t.true(fitting.length === cap && isDigest(over) && over.length <= Math.min(cap, 16_000), setting)
+    })
+  }
+})
+
+test('each row can be turned off alone', async (t) => {
+  const user = await ROUTES.bundle.install()
+  user.patch('- id: spill-native\n  disabled: true\n- id: spill-local\n  disabled: false\n')
+  const shown = await user.session(count)
+  t.true(isDigest(shown) && noticeOf(shown).locator.startsWith(user.temp))
+  user.patch('- id: spill-policy\n  disabled: true\n')
+  t.is(await user.session(count), SEQUENCE)
+})
 
 test('a read at the first omitted line continues where the head stopped', async (t) => {
   const user = await ROUTES.bundle.install()

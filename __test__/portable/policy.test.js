@@ -172,3 +172,61 @@ test('our policy takes a quoted cap, keeps within both caps, and warns of an unk
   t.is(shown, BIG)
   t.regex(warnings.join(), /"maxInlineByte"; the nearest is "maxInlineBytes"/)
 })
+
+const FAILING = `${lines(30_000)}\nerror: buried\n${lines(30_000)}\n[exit code: 1]`
+const DIGEST = { maxInlineBytes: 50_000, preview: 'digest' }
+
+async function shownBy(config, result = FAILING, stores = [[Store, { root: scratch() }]]) {
+  const registry = await mountRegistry([...stores, [ourPolicy, config]])
+  registry.define('tool', result)
+  return textOf((await registry.call('tool')).content)
+}
+
+test('the digest is the same from one block or hundreds, and with our store or another', async (t) => {
+  const { preview, omitted, locator, hint } = noticeOf(await shownBy(DIGEST))
+  t.true(preview.includes('\nerror: buried\n') && read(locator) === FAILING)
+  t.is(omitted, FAILING.length - preview.replace(/^\[\.\.\. .*\n/gm, '').length)
+  t.is(hint, `${HINT} Shown above is a selection from its ${FAILING.split('\n').length} lines.`)
+  t.is(noticeOf(await shownBy(DIGEST, FAILING.match(/[^]{1,99}/g).map(text))).preview, preview)
+  t.is(noticeOf(await shownBy(DIGEST, FAILING, [[memoryStore([])]])).preview, preview)
+})
+
+test('maxPreviewBytes bounds the replacement, and the cap alone decides when to spill', async (t) => {
+  for (const preview of ['ends', 'digest']) {
+    const size = async (config, result) => (await shownBy({ ...DIGEST, preview, ...config }, result)).length
+    const table = '1,2,3\n'.repeat(20_000)
+    t.is(await size({ maxPreviewBytes: 900 }, lines(50_000)), 50_000)
+    t.is(Math.ceil((await size({ maxPreviewBytes: '4KB' }, table)) / 100), 40)
+    t.is(Math.ceil((await size({ maxPreviewBytes: 9e6 }, table)) / 100), 500)
+    t.is(noticeOf(await shownBy({ ...DIGEST, preview, maxPreviewBytes: 0 })).omitted, FAILING.length)
+  }
+})
+
+test('it spills at every cap at which stock does, with a shorter hint if need be', async (t) => {
+  const [root, long] = [scratch(), '中'.repeat(9000)]
+  for (let maxInlineBytes = 170; maxInlineBytes < 520; maxInlineBytes += 5) {
+    for (const preview of ['ends', 'digest']) {
+      const shown = await shownBy({ maxInlineBytes, preview }, long, [[Store, { root }]])
+      const locator = `${sessionDir(root, SESSION_ID)}/0123456789ab-tool.txt`
+      const stockNotice = `(Omitted 27000 bytes. Full formatted result stored at: ${locator}. ${HINT})`
+      if (Buffer.byteLength(stockNotice) > maxInlineBytes) t.is(shown, long)
+      else t.true(Buffer.byteLength(shown) <= maxInlineBytes && noticeOf(shown).hint.startsWith(HINT))
+    }
+  }
+})
+
+test("with whenUnsaved: 'preview', a result that cannot be saved is still bounded, and names no file", async (t) => {
+  for (const stores of [[], [[Store, { root: import.meta.filename }]]]) {
+    t.is(await shownBy(DIGEST, FAILING, stores), FAILING)
+    const shown = await shownBy({ ...DIGEST, whenUnsaved: 'preview' }, FAILING, stores)
+    t.regex(
+      shown,
+      /\nerror: buried\n[^]*\n\n\(Omitted \d+ bytes\. The full result, of \d+ lines, was not saved\.[^/\\]*\)$/,
+    )
+  }
+})
+
+test('a choice that does not exist fails at load', async (t) => {
+  for (const key of ['preview', 'whenUnsaved'])
+    await t.throwsAsync(shownBy({ ...DIGEST, [key]: 'other' }), { message: new RegExp(`"${key}" must be`) })
+})

@@ -37,6 +37,19 @@ test('keeps every key and id of one-line JSON on one line', async (t) => {
   t.is(copy.match(/"note":"two words"/g).length, records.length)
 })
 
+test('keeps each record of one-line JSON on one line, with the records inside it', async (t) => {
+  const record = (id) => ({ id, items: Array.from({ length: id % 30 }, (_, id) => ({ id, note: 'a, b' })) })
+  const records = Array.from({ length: 3000 }, (_, id) => record(id))
+  const rows = read(copyOf(await (await mountStore()).save(JSON.stringify({ records })))).split('↩\n')
+  t.true(rows.length > 400)
+  for (const row of rows.slice(1, -1))
+    t.true(
+      JSON.parse(`[${row}0]`)
+        .slice(0, -1)
+        .every((each) => 'items' in each),
+    )
+})
+
 test('has only short lines, and loses nothing', async (t) => {
   const { save } = await mountStore()
   await forAll(t, 40, [textOverBoundary, fc.nat(3)], async (start, offset) => {

@@ -6,6 +6,7 @@ export const HELP = `Usage: dsh-spill-native <command> [options]
 Commands:
   list      Show each session with its file count, size and age
   prune     Remove spills; needs --older-than, --max-size or --session
+  preview   Print the digest of FILE, or of stdin
   doctor    Check the binary, the roots and each harness profile
 
 Options:
@@ -15,6 +16,7 @@ Options:
   --older-than AGE    prune: what is older than this, such as 7d or "12 hours"
   --max-size SIZE     prune: the oldest, until no more is left than this, such as 2GB or "2 GiB"
   --dry-run           prune: say what would be freed, and remove nothing
+  --max-bytes SIZE    preview: the most to print (default: 16000)
   --json              Print JSON
   -h, --help          Print this help
   -V, --version       Print the version
@@ -27,6 +29,7 @@ const OPTIONS = {
   'older-than': { type: 'string' },
   'max-size': { type: 'string' },
   'dry-run': { type: 'boolean' },
+  'max-bytes': { type: 'string' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'V' },
@@ -35,10 +38,11 @@ const OPTIONS = {
 const ACCEPTED: Record<Command, (keyof Options)[]> = {
   list: ['root', 'json', 'session'],
   prune: ['root', 'json', 'session', 'older-than', 'max-size', 'dry-run'],
+  preview: ['max-bytes'],
   doctor: ['root', 'json'],
 }
 
-type Command = 'list' | 'prune' | 'doctor'
+type Command = 'list' | 'prune' | 'preview' | 'doctor'
 export type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values']
 
 export class UsageError extends Error {}
@@ -46,13 +50,16 @@ export class UsageError extends Error {}
 export function parseCommandLine(args: string[]): {
   command: Command | 'help' | 'version'
   options: Options
+  operand?: string
 } {
   const { values: options, positionals, tokens } = parse(args)
-  const [command, extra] = positionals
+  const [command, ...operands] = positionals
   if (options.help || command === 'help') return { command: 'help', options }
   if (options.version) return { command: 'version', options }
-  if (command === undefined) throw new UsageError('give a command: list, prune or doctor')
+  if (command === undefined) throw new UsageError('give a command: list, prune, preview or doctor')
   if (!isCommand(command)) throw new UsageError(`unknown command "${command}"`)
+  const operand = command === 'preview' ? operands.shift() : undefined
+  const [extra] = operands
   if (extra !== undefined) throw new UsageError(`unexpected "${extra}"; quote a value that has a space in it`)
 
   const seen = new Set<string>()
@@ -64,7 +71,7 @@ export function parseCommandLine(args: string[]): {
       throw new UsageError(`--${name} is given twice`)
     seen.add(name)
   }
-  return { command, options }
+  return { command, options, operand }
 }
 
 function parse(args: string[]) {

@@ -3,20 +3,28 @@
 
 import { createRequire } from 'node:module'
 import { isErrno } from '../errors.ts'
-import { HELP, parseCommandLine, UsageError } from './arguments.ts'
+import { HELP, parseCommandLine, UsageError, type Options } from './arguments.ts'
 import { messageOf, print, printError, printJson, type Report } from './output.ts'
 
+interface Command {
+  /** Resolves to nothing if it has printed a text of the user's, which is not escaped. */
+  run(options: Options, operand?: string): Promise<Report | void>
+}
+
 async function main(argv: string[]): Promise<number> {
-  const { command, options } = parseCommandLine(argv)
+  const { command, options, operand } = parseCommandLine(argv)
   if (command === 'help') print(HELP.split('\n'))
   else if (command === 'version') print([createRequire(import.meta.url)('../../package.json').version])
   else {
     const load = {
       list: () => import('./list.ts'),
       prune: () => import('./prune.ts'),
+      preview: () => import('./preview.ts'),
       doctor: () => import('./doctor/index.ts'),
     }
-    const report: Report = await (await load[command]()).run(options)
+    const { run }: Command = await load[command]()
+    const report = await run(options, operand)
+    if (!report) return 0
     if (options.json) printJson(report.data)
     else print(report.lines)
     for (const warning of report.warnings) printError(`warning: ${warning}`)

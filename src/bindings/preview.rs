@@ -11,7 +11,7 @@ use crate::preview::{Preview, Shown, Sink, Style};
 
 #[napi(object, object_from_js = false, object_to_js = false)]
 pub struct PreviewOptions {
-    #[napi(ts_type = "'ends'")]
+    #[napi(ts_type = "'ends' | 'digest'")]
     pub style: String,
     /// The most room that `render` will be given.
     pub max_bytes: f64,
@@ -21,6 +21,7 @@ pub(super) fn sink_of(env: &Env, options: Unknown) -> Result<Box<dyn Sink>> {
     let options = Fields::of(options, "preview")?;
     let style = match options.required::<String>("style", "a string")?.as_str() {
         "ends" => Style::Ends,
+        "digest" => Style::Digest,
         _ => return Err(invalid_value(env, "preview", "must be 'ends' or 'digest'")),
     };
     Ok(style.sink(options.budget("maxBytes")?))

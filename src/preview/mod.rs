@@ -1,8 +1,10 @@
 //! What stands in the place of a text that is too large to show.
 
+mod digest;
 mod ends;
 mod sink;
 
+use digest::Digest;
 pub use ends::Ends;
 pub use sink::{Preview, Shown, Sink};
 
@@ -10,6 +12,7 @@ pub use sink::{Preview, Shown, Sink};
 #[derive(Clone, Copy)]
 pub enum Style {
     Ends,
+    Digest,
 }
 
 impl Style {
@@ -17,6 +20,7 @@ impl Style {
     pub fn sink(self, max_room: usize) -> Box<dyn Sink> {
         match self {
             Self::Ends => Box::new(Ends::new(max_room)),
+            Self::Digest => Box::new(Digest::new(max_room)),
         }
     }
 }

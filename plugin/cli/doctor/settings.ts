@@ -1,6 +1,6 @@
 /** Reads each row's settings with the code that will read them at boot. It needs the binary. */
 
-import { policySettings } from '../../policy/config.ts'
+import { capOf, layeredSettings, policySettings } from '../../policy/config.ts'
 import { unknownKeys } from '../../settings.ts'
 import { storeSettings } from '../../store/config.ts'
 import { messageOf } from '../output.ts'
@@ -15,6 +15,7 @@ type Check = (config: Record<string, unknown>) => string[]
 
 const OUR_CHECKS: Partial<Record<string, Check>> = {
   '': (config) => storeSettings(config).warnings,
+  '/digest': (config) => layeredSettings(config).warnings,
   '/policy'(config) {
     const { cap, warnings } = policySettings(config)
     return cap ? warnings : [...warnings, `${NO_CAP} maxInlineBytes: 50000`]
@@ -22,7 +23,13 @@ const OUR_CHECKS: Partial<Record<string, Check>> = {
 }
 
 /** What stands in for an expression, whose value is not known. */
-const STAND_INS: Partial<Record<string, unknown>> = { root: '.', fsync: false, readingCopy: true }
+const STAND_INS: Partial<Record<string, unknown>> = {
+  root: '.',
+  fsync: false,
+  readingCopy: true,
+  preview: 'ends',
+  whenUnsaved: 'inline',
+}
 
 export function checkSettings(profile: Profile): Finding[] {
   return profile.spillRows
@@ -58,6 +65,9 @@ function checkOf(profile: Profile, row: Row): Check | undefined {
         `the stock policy refuses ${key}: ${JSON.stringify(cap)}. It takes a plain, unquoted integer`,
       )
     }
+    // Our digest follows a cap in either unit.
+    if (profile.spillRows.some((each) => !each.disabled && entryOf(each) === '/digest') && capOf(config))
+      return unknownKeys(config, { ...shipped, maxInlineBytes: 0, maxInlineTokens: 0 })
     return [
       ...unknownKeys(config, shipped),
       ...(cap == null ? [`${NO_CAP} ${key}: ${String(shipped[key])}`] : []),

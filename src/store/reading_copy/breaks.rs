@@ -2,12 +2,16 @@
 
 use std::cell::LazyCell;
 
+use memchr::{memchr, memchr2_iter};
 use unicode_segmentation::GraphemeCursor;
 
 use crate::text::is_continuation;
 
 /// How far back a clause's end is preferred to a nearer space, which might be inside a phrase.
 const CLAUSE_REACH: usize = 256;
+
+/// No break between records comes sooner, or nesting could make every row tiny.
+const MIN_ROW_BYTES: usize = 64;
 
 const CJK_PUNCTUATION: [&str; 12] = ["，", "。", "、", "；", "：", "！", "？", "」", "』", "）", "》", "】"];
 
@@ -22,12 +26,32 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
     };
     let places = || (1..=limit).rev();
 
-    (places().take(CLAUSE_REACH).filter(|&at| ends_clause(&line[..at])).find(between_graphemes))
+    between_records(&line[..=limit])
+        .or_else(|| {
+            places().take(CLAUSE_REACH).filter(|&at| ends_clause(&line[..at])).find(between_graphemes)
+        })
         .or_else(|| places().filter(|&at| ends_word(&line[..at])).find(between_graphemes))
         .or_else(|| places().filter(|&at| !(in_id(line[at - 1]) && in_id(line[at]))).find(between_graphemes))
         .or_else(|| places().find(between_graphemes))
         .or_else(|| places().find(|&at| between_characters(at)))
         .unwrap_or(limit)
+}
+
+/// The last of the outermost places between two JSON objects, so that `grep` shows a whole one.
+fn between_records(text: &[u8]) -> Option<usize> {
+    let is_flat = memchr(b'[', text).is_none();
+    let (mut depth, mut best) = (0, None);
+    for at in memchr2_iter(b'{', b'}', text).rev().take_while(|&at| at >= MIN_ROW_BYTES) {
+        depth += if text[at] == b'}' { 1 } else { -1 };
+        let follows_record = matches!(text[..=at], [.., b'}', b',', b'{'] | [.., b'}', b',', b' ', b'{']);
+        if follows_record && best.is_none_or(|(least, _)| depth < least) {
+            best = Some((depth, at));
+            if is_flat {
+                break;
+            }
+        }
+    }
+    best.map(|(_, at)| at)
 }
 
 fn ends_clause(before: &[u8]) -> bool {

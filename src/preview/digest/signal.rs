@@ -1,0 +1,293 @@
+//! How strongly the words of a line say that something failed.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use memchr::memchr3_iter;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    #[default]
+    None,
+    Warning,
+    /// Words that failures use, and other lines too.
+    Trouble,
+    Failure,
+}
+
+const NEARBY_BYTES: usize = 32;
+
+/// Failures when a tool prints them as a label, and otherwise trouble.
+const LABELS: &str = "error|errors|err|fail|fails|failed|failing|failure|failures|fatal|exception|panic|critical|\
+    severe|crash|crashed|abort|aborted|erreur|fehler|errore|erro|échec|ошибка|Ошибка|ОШИБКА";
+
+const FAILURES: &str = "traceback|panicked|segmentation fault|core dumped|undefined reference|assertion|\
+    caused by|unhandled|uncaught|out of memory|stack overflow|deadlock|data race|sanitizer:|command not found|\
+    ✗|✘|✖|✕|❌|⨯|错误|失败|异常|报错|致命|崩溃|錯誤|失敗|異常|エラー|例外|오류|실패|에러";
+
+const TROUBLES: &str = "cannot|can't|could not|couldn't|unable to|not found|no such|does not|doesn't|did not|\
+    didn't|is not|not be|denied|refused|rejected|timed out|timeout|expected|unexpected|actual|received|assert|invalid|\
+    illegal|missing|undefined|unknown|unresolved|unsupported|unrecognized|incompatible|mismatch|conflict|killed|\
+    terminated|exceeded|broken|violation|offense|offenses|problem|problems|must be|not defined|not allowed|not permitted|\
+    incorrect|wrong|issues|fehlgeschlagen|falló|falha|не удалось|超时|无法|未找到|找不到|不存在|拒绝|期望|实际";
+
+const WARNINGS: &str = "warn|warning|warnings|警告|경고|предупреждение";
+
+/// A program has ended badly, unless a 0 follows.
+const VERDICTS: &str = "exited with|exit status|exit code|exit with|returned non-zero|make: ***|]: ***";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Word {
+    Label,
+    Verdict,
+    Plain(Severity),
+}
+
+static WORDS: LazyLock<(AhoCorasick, Vec<Word>)> = LazyLock::new(|| {
+    let lists = [
+        (LABELS, Word::Label),
+        (VERDICTS, Word::Verdict),
+        (FAILURES, Word::Plain(Severity::Failure)),
+        (TROUBLES, Word::Plain(Severity::Trouble)),
+        (WARNINGS, Word::Plain(Severity::Warning)),
+    ];
+    let (patterns, words): (Vec<_>, _) =
+        lists.iter().flat_map(|&(list, word)| list.split('|').map(move |pattern| (pattern, word))).unzip();
+    let mut builder = AhoCorasick::builder();
+    builder
+        .ascii_case_insensitive(true)
+        .match_kind(MatchKind::LeftmostLongest)
+        .kind(Some(AhoCorasickKind::DFA));
+    (builder.build(patterns).expect("the lists are small"), words)
+});
+
+#[derive(Clone, Copy, Default)]
+pub struct Signal {
+    pub severity: Severity,
+    /// It gives a program's exit status.
+    pub is_verdict: bool,
+    /// It names a place in a source file.
+    pub has_location: bool,
+    /// A number decided it, as in `0 failed`, so another line of the same kind may differ.
+    pub hangs_on_number: bool,
+}
+
+pub fn signal_of(line: &[u8]) -> Signal {
+    let line = line.trim_ascii();
+    if is_pass(line) {
+        return Signal::default();
+    }
+    let mut signal = Signal { has_location: has_location(line), ..Signal::default() };
+    let mut opens_as_warning = false;
+    for found in words_in(line) {
+        signal.hangs_on_number |= found.count_is_positive.is_some();
+        if found.count_is_positive != Some(false) {
+            opens_as_warning |= found.severity == Severity::Warning && signal.severity < Severity::Failure;
+            signal.severity = signal.severity.max(found.severity);
+            signal.is_verdict |= found.word == Word::Verdict;
+        }
+    }
+    // A warning words its complaint as a failure would.
+    if opens_as_warning {
+        signal.severity =
+            if signal.severity == Severity::Failure { Severity::Trouble } else { Severity::Warning };
+    }
+    if FAILING_STARTS.iter().any(|start| line.starts_with(start.as_bytes())) {
+        signal.severity = Severity::Failure;
+    }
+    signal
+}
+
+pub fn first_failure(text: &[u8]) -> Option<usize> {
+    let is_failure =
+        |found: &Found| found.severity == Severity::Failure && found.count_is_positive != Some(false);
+    words_in(text).find(is_failure).map(|found| found.start)
+}
+
+/// As in `a.rs:12`, `a.ts(12,3)` or `line 12`.
+fn has_location(line: &[u8]) -> bool {
+    let follows_extension = |at: usize| {
+        let letters = line[..at].iter().rev().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let is_host = matches!(&line[at - letters..at], b"com" | b"org" | b"net" | b"io");
+        (1..=5).contains(&letters) && line[..at - letters].ends_with(b".") && !is_host
+    };
+    let opens_number = |&at: &usize| line.get(at + 1).is_some_and(u8::is_ascii_digit);
+    memchr3_iter(b':', b'(', b'e', line).any(|at| match line[at] {
+        b'e' => line[..at].ends_with(b" lin") && line[at..].starts_with(b"e ") && opens_number(&(at + 1)),
+        _ => opens_number(&at) && follows_extension(at),
+    })
+}
+
+/// TAP, pytest, Jest and Vitest.
+const FAILING_STARTS: [&str; 4] = ["not ok ", "E   ", "● ", "× "];
+
+/// The name of a test that passed may hold any word.
+pub fn is_pass(line: &[u8]) -> bool {
+    const STARTS: [&str; 11] =
+        ["✓", "✔", "√", "✅", "ok ", "PASS", "--- PASS", "=== RUN", "[ RUN ", "[       OK", "# Subtest"];
+    const ENDS: [&str; 5] = [" ok", " OK", "PASSED", "passed.", " PASS"];
+    let before_progress =
+        line.strip_suffix(b"%]").map(|rest| rest[..rest.len().saturating_sub(4)].trim_ascii_end());
+    STARTS.iter().any(|start| line.starts_with(start.as_bytes()))
+        || ENDS.iter().any(|end| before_progress.unwrap_or(line).ends_with(end.as_bytes()))
+            && !line.ends_with(b"not ok")
+}
+
+struct Found {
+    start: usize,
+    word: Word,
+    severity: Severity,
+    count_is_positive: Option<bool>,
+}
+
+fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
+    let (finder, words) = &*WORDS;
+    finder.find_iter(text).filter_map(move |found| {
+        // What is further off says nothing of the word, and a long line must not be read again for each.
+        let before = &text[found.start().saturating_sub(NEARBY_BYTES)..found.start()];
+        let after = &text[found.end()..text.len().min(found.end() + NEARBY_BYTES)];
+        let (written, word) = (&text[found.range()], words[found.pattern()]);
+        let severity = match word {
+            Word::Label if names_error_type(before, written, after) => Severity::Failure,
+            _ if !stands_alone(before, written, after) => return None,
+            Word::Label => severity_of_label(before, written, after),
+            Word::Verdict => Severity::Failure,
+            Word::Plain(severity) => severity,
+        };
+        let after = if word == Word::Verdict {
+            &after[after.iter().take(7).position(u8::is_ascii_digit).unwrap_or(0)..]
+        } else {
+            after
+        };
+        Some(Found { start: found.start(), word, severity, count_is_positive: count_beside(before, after) })
+    })
+}
+
+fn severity_of_label(before: &[u8], word: &[u8], after: &[u8]) -> Severity {
+    let opens_line = before.iter().rev().take(12).all(|byte| !byte.is_ascii_alphabetic());
+    let is_shouted = !word.iter().any(u8::is_ascii_lowercase);
+    let is_value = matches!(
+        (before, after),
+        ([.., b'=' | b'['], _) | ([.., b':', b'"'] | [.., b':', b' ', b'"'], [b'"', ..])
+    );
+    let is_label = matches!(after, [b':' | b'[' | b']' | b'!', ..] | [b'"', b':', ..] | [b' ', b'A'..=b'Z', b'A'..=b'Z' | b'0'..=b'9', ..]);
+    if opens_line || is_shouted || is_value || is_label { Severity::Failure } else { Severity::Trouble }
+}
+
+/// As in `TypeError: ...`, and not in a path or a call.
+fn names_error_type(before: &[u8], word: &[u8], after: &[u8]) -> bool {
+    matches!(word, b"Error" | b"Exception" | b"Failure")
+        && before.last().is_some_and(u8::is_ascii_alphanumeric)
+        && matches!(after, [] | [b':' | b' ' | b')'] | [b':' | b' ', b' ' | b'(' | b'a'..=b'z', ..])
+}
+
+/// Not part of a longer word, an identifier, a flag or a path.
+fn stands_alone(before: &[u8], word: &[u8], after: &[u8]) -> bool {
+    let joined_before = match before {
+        // An escaped line break, in JSON.
+        [.., b'\\', b'n' | b't'] => false,
+        [.., byte, b'.' | b'/' | b'-' | b'\\'] => {
+            byte.is_ascii_alphanumeric() || *byte == b'-' && word[0].is_ascii_lowercase()
+        }
+        [.., byte] => byte.is_ascii_alphanumeric() || *byte == b'_',
+        [] => false,
+    };
+    let joined_after = match after {
+        [b'.' | b'-', byte, ..] | [b':', b':', byte, ..] => byte.is_ascii_alphanumeric(),
+        [b'/', b'E', ..] => false,
+        [byte, ..] => byte.is_ascii_alphanumeric() || b"_/(".contains(byte),
+        [] => false,
+    };
+    let has_own_rule = word.eq_ignore_ascii_case(b"assertion") || word == b"Sanitizer:";
+    let edge_is_letter = |edge: Option<&u8>| edge.is_some_and(u8::is_ascii_alphabetic);
+    has_own_rule && !matches!(after, [b's' | b'_' | b'.', ..])
+        || !(joined_before && edge_is_letter(word.first()) || joined_after && edge_is_letter(word.last()))
+}
+
+/// Whether the count that goes with a word is above zero, if it has one: `0 failed`, `errors: 2`, `"error":null`.
+fn count_beside(before: &[u8], after: &[u8]) -> Option<bool> {
+    const NOTHING: [&str; 7] = ["null", "nil", "<nil>", "none", "false", "[]", "\"\""];
+    let separators = after.iter().take(16).take_while(|byte| b" :=\t".contains(byte)).count();
+    let key_quote = usize::from(after.starts_with(b"\":")) * 2;
+    let after_key = after[separators.max(key_quote)..].trim_ascii_start();
+    let value = after_key.strip_prefix("：".as_bytes()).unwrap_or(after_key);
+    let is_assigned = key_quote > 0 || after[..separators].iter().any(|byte| b":=".contains(byte));
+    let is_nothing = |word: &&str| {
+        value.split_at_checked(word.len()).is_some_and(|(start, rest)| {
+            let ends_there = matches!(rest, [] | [b',' | b'}' | b']' | b')', ..]) || after.starts_with(b"=");
+            ends_there && start.eq_ignore_ascii_case(word.as_bytes())
+        })
+    };
+    if is_assigned && NOTHING.iter().any(is_nothing) {
+        return Some(false);
+    }
+    let digits = value.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let following = (digits > 0
+        && matches!(value[digits..], [] | [b'.'] | [b',' | b';' | b' ' | b')' | b'}' | 0x80..=0xFF, ..]))
+    .then(|| &value[..digits] != b"0");
+    let mut earlier =
+        before.trim_ascii_end().rsplit(|byte| !byte.is_ascii_alphanumeric() && !b":.".contains(byte));
+    let mut last = earlier.next().unwrap_or_default();
+    if matches!(last, b"test" | b"tests") {
+        last = earlier.next().unwrap_or_default();
+    }
+    let preceding = match last {
+        b"0" | b"no" | b"No" | b"without" => Some(false),
+        [b'1'..=b'9', ..] if last.iter().all(u8::is_ascii_digit) => Some(true),
+        _ => None,
+    };
+    // `case 0 FAILED: why` counts nothing.
+    if is_assigned { following.or(preceding.map(|_| true)) } else { preceding.or(following) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_all(severity: Severity, lines: &[&str]) {
+        for line in lines {
+            assert_eq!(signal_of(line.as_bytes()).severity, severity, "{line}");
+        }
+    }
+
+    #[test]
+    fn failures_in_the_forms_that_tools_print() {
+        assert_all(
+            Severity::Failure,
+            &[
+                "src/a.c:3:1: error: expected ';'",
+                "error[E0308]: mismatched types",
+                "a.ts(1,7): error TS2322: Type 'string' is not assignable",
+                "test parse::dates ... FAILED",
+                "not ok 7 - adds",
+                "TypeError: x is null",
+                "java.lang.IllegalStateException",
+                "E   assert 1 == 2",
+                "Tests run: 9, Failures: 0, Errors: 2",
+                "3 failed, 0 skipped",
+                r#"{"level":"error","msg":"down"}"#,
+                "time=10:00 level=error msg=down",
+                "[错误] 数据库连接中断",
+            ],
+        );
+    }
+
+    #[test]
+    fn the_same_words_where_nothing_failed() {
+        assert_all(
+            Severity::None,
+            &[
+                "Tests run: 9, Failures: 0, Errors: 0",
+                "12 passed; 0 failed",
+                "# fail 0",
+                "No errors found",
+                "失败：0",
+                r#"{"error":null,"failed":false,"errors":[]}"#,
+                "✓ throws an error: when it fails",
+                "test_a.py::raises an error PASSED [ 10%]",
+                "Compiling thiserror v2, error-chain v1, src/error.rs and on_error with -Werror",
+            ],
+        );
+        assert_all(Severity::Warning, &["warning: cannot find the manual", "npm WARN deprecated"]);
+    }
+}
