@@ -16,6 +16,17 @@ export declare class PruneProgress {
   get examined(): number
 }
 
+/** What the file held when it was opened. As text, bytes that are not UTF-8 are U+FFFD. */
+export declare class ShellFile {
+  readonly bytes: number
+  readonly endsInNewline: boolean
+  includes(text: string): Promise<boolean>
+  /** All of it as one string, for where it cannot be streamed. */
+  text(): Promise<string>
+  /** Work that has begun goes on. */
+  close(): void
+}
+
 /** A bound on the bytes under one root. */
 export declare class SpillQuota {
   /** With `mayRemove: false` it only refuses, and never makes room. */
@@ -99,7 +110,7 @@ export interface CleanupScope {
   sessionDir?: string
 }
 
-export type Content = string | Uint8Array | Array<string | Uint8Array>
+export type Content = string | Uint8Array | Array<string | Uint8Array | ShellFile>
 
 export declare const DEFAULT_ROOT_PREFIX: string
 
@@ -158,6 +169,9 @@ export interface Listing {
   sessions: Array<ListedSession>
   warnings: Array<string>
 }
+
+/** Rejects unless the absolute `path` is a regular file of this user, and neither it nor its directory is a link. */
+export declare function openShellFile(path: string): Promise<ShellFile>
 
 /** Milliseconds in a duration such as `7d` or `7 days`, or null if it is not one. */
 export declare function parseDuration(text: string): number | null

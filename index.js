@@ -781,8 +781,9 @@ if (
   }
 }
 
-const { PruneProgress, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, parseDuration, parseSize, prune, retainText, saveText, sessionDirName, surveyText, utf8Length } = nativeBinding
+const { PruneProgress, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, openShellFile, parseDuration, parseSize, prune, retainText, saveText, sessionDirName, surveyText, utf8Length } = nativeBinding
 export { PruneProgress }
+export { ShellFile }
 export { SpillQuota }
 export { SpillWriter }
 export { TextPreview }
@@ -798,6 +799,7 @@ export { ensureDefaultRoot }
 export { formatSize }
 export { isSessionDirName }
 export { list }
+export { openShellFile }
 export { parseDuration }
 export { parseSize }
 export { prune }

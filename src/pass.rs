@@ -29,8 +29,8 @@ impl Default for Admission {
 }
 
 impl Admission {
-    pub async fn admit(&self, code_units: u64) -> SemaphorePermit<'_> {
-        let lane = match code_units {
+    pub async fn admit(&self, least_bytes: u64) -> SemaphorePermit<'_> {
+        let lane = match least_bytes {
             ..=0x4_0000 => &self.small,
             0x4_0001..=0x40_0000 => &self.medium,
             _ => &self.large,

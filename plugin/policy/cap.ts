@@ -20,6 +20,11 @@ export class Cap {
     return Math.min(this.bytes, Math.max(0, this.tokens - TOKENS_PER_BLOCK) * UNITS_PER_TOKEN)
   }
 
+  /** Whether any text of so many UTF-8 bytes is within the cap. */
+  mightHold(bytes: number): boolean {
+    return bytes <= Math.min(this.bytes, this.tokens * UNITS_PER_TOKEN * MAX_BYTES_PER_UNIT)
+  }
+
   holds(blocks: string[]): boolean {
     const total = (measure: (block: string) => number): number =>
       blocks.reduce((sum, block) => sum + measure(block), 0)

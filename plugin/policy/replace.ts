@@ -7,9 +7,16 @@ import { endingsFor, retrievalHint, withNotice } from '../notice.ts'
 import { onePassOf } from '../store/one-pass.ts'
 import type { Cap } from './cap.ts'
 import type { PreviewSettings } from './config.ts'
+import { textsOf, type Part } from './shell/streams.ts'
+
+export interface Version {
+  parts: Part[]
+  beginningIsLost?: boolean
+}
 
 export interface Oversized {
-  texts: string[]
+  /** The whole, and then any lesser form of it to save if that cannot be. */
+  versions: [Version, ...Version[]]
   sessionId: SaveTextSpill['owner']['sessionId'] | undefined
   source: SpillSource
 }
@@ -19,6 +26,8 @@ interface Spill {
   hint: string
   preview: TextPreview
 }
+
+const LOST = ' The beginning of the output is lost, and is not in the file either.'
 
 /** Rejects, with the reason, if the result has to stay as it is. */
 export async function replace(
@@ -39,30 +48,34 @@ export async function replace(
     if (text === undefined) throw new Error('the notice alone exceeds the cap')
     return text
   }
-  let spill: Spill
-  try {
-    spill = await save(ctx, result, options)
-  } catch (error) {
-    if (settings.whenUnsaved === 'inline') throw error
-    ctx.logger.warn(
-      '%s',
-      `dsh-spill-native: the ${result.source.toolName} ${result.source.label} was not saved: ${String(error)}`,
+
+  let failure: unknown
+  for (const { parts, beginningIsLost } of result.versions) {
+    const spill = await save(ctx, result, parts, options).catch((error: unknown) => void (failure = error))
+    if (!spill) continue
+    const endings = endingsFor(
+      spill.locator,
+      spill.hint,
+      options.style === 'digest' ? spill.preview.lines : undefined,
     )
-    const { preview } = await surveyText(result.texts, options)
-    return fit(preview, [
-      `The full result, of ${preview.lines} lines, was not saved. To see more, ask for less output.`,
-      'The full result was not saved.',
-    ])
+    return fit(
+      spill.preview,
+      beginningIsLost ? [...endings.map((ending) => ending + LOST), ...endings] : endings,
+    )
   }
-  return fit(
-    spill.preview,
-    endingsFor(spill.locator, spill.hint, options.style === 'digest' ? spill.preview.lines : undefined),
-  )
+  if (settings.whenUnsaved === 'inline') throw failure
+
+  const { toolName, label } = result.source
+  ctx.logger.warn('%s', `dsh-spill-native: the ${toolName} ${label} was not saved: ${String(failure)}`)
+  const { preview } = await surveyText(result.versions[0].parts, options)
+  const advice = `The full result, of ${preview.lines} lines, was not saved. To see more, ask for less output.`
+  return fit(preview, [advice, 'The full result was not saved.'])
 }
 
 async function save(
   ctx: Context,
-  { texts, sessionId, source }: Oversized,
+  { sessionId, source }: Oversized,
+  parts: Part[],
   preview: PreviewOptions,
 ): Promise<Spill> {
   if (sessionId === undefined) throw new Error('no session owns the call')
@@ -70,11 +83,12 @@ async function save(
   if (!store) throw new Error('no ctx.spillStore is mounted')
   const suggestedName = `${source.toolName}.txt`
 
-  const saved = await onePassOf(store)?.save({ sessionId, suggestedName, content: texts, preview })
+  const saved = await onePassOf(store)?.save({ sessionId, suggestedName, content: parts, preview })
   if (saved) return { locator: saved.path, hint: retrievalHint(saved.readingCopy), preview: saved.preview! }
+  const content = (await textsOf(parts)).join('')
   const [ref, surveyed] = await Promise.all([
-    store.saveText({ owner: { sessionId }, source, suggestedName, content: texts.join('') }),
-    surveyText(texts, preview),
+    store.saveText({ owner: { sessionId }, source, suggestedName, content }),
+    surveyText(content, preview),
   ])
   return { locator: ref.locator, hint: ref.retrievalHint, preview: surveyed.preview }
 }

@@ -8,15 +8,15 @@ use super::js::Held;
 use super::tasks::JsThread;
 use crate::text::Text;
 
-pub enum Part {
+pub enum Kept {
     /// In an array, since Node-API holds only objects.
     String(Held, Layout),
     /// A copy, since the caller may reuse its buffer at once.
     Bytes(Vec<u8>),
 }
 
-impl Part {
-    pub fn keep(env: &Env, chunk: Chunk) -> Result<Self> {
+impl Kept {
+    pub fn new(env: &Env, chunk: Chunk) -> Result<Self> {
         match chunk {
             Chunk::String(string, layout) => {
                 let holder = Array::from_vec(env, vec![string])?;

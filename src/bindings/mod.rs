@@ -14,6 +14,7 @@ pub mod parts;
 pub mod preview;
 pub mod retain;
 pub mod save;
+pub mod shell;
 pub mod stream;
 pub mod units;
 

@@ -6,7 +6,7 @@ use napi_derive::napi;
 
 use super::arguments::Fields;
 use super::chunk::Chunk;
-use super::content::{Part, Reader};
+use super::content::{Kept, Reader};
 use super::errors::invalid_value;
 use super::{js, tasks};
 use crate::retain::{Retained, Window};
@@ -32,7 +32,7 @@ pub fn retain_text<'env>(
             bytes @ Chunk::Bytes(_) => {
                 bytes.read(|slice, to_come| window.push(slice, to_come)).map(|()| None)
             }
-            string => Part::keep(env, string).map(Some),
+            string => Kept::new(env, string).map(Some),
         }?;
         Ok(async move {
             if let Some(part) = unread {

@@ -1,17 +1,20 @@
 //! Takes a JS value through the pass.
 
+use std::sync::Arc;
+
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
 use super::arguments::{Fields, Signal, given};
 use super::chunk::Chunk;
-use super::content::{Part, Reader};
+use super::content::{Kept, Reader};
 use super::errors::OrThrow;
 use super::options::request_of;
 use super::preview::{TextPreview, sink_of};
-use super::tasks::{self, JsThread};
+use super::shell::ShellFile;
+use super::tasks::{self, JsThread, on_pool};
 use crate::pass::{Outcome, Pass};
-use crate::store::plain_path;
+use crate::store::{OutputFile, plain_path};
 use crate::text::Text;
 
 #[napi(object, object_from_js = false)]
@@ -73,18 +76,40 @@ pub fn survey_text<'env>(
 }
 
 #[napi]
-pub type Content = Either3<String, Uint8Array, Vec<Either<String, Uint8Array>>>;
+pub type Content<'env> =
+    Either3<String, Uint8Array, Vec<Either3<String, Uint8Array, ClassInstance<'env, ShellFile>>>>;
+
+pub(super) enum Part {
+    Js(Kept),
+    File(Arc<OutputFile>),
+}
+
+impl Part {
+    fn of(env: &Env, value: Unknown) -> Result<Self> {
+        if value.get_type()? == ValueType::Object && ShellFile::instance_of(env, &value)? {
+            return ClassInstance::<ShellFile>::from_unknown(value)?.file(env).map(Self::File);
+        }
+        Kept::new(env, Chunk::of(env, value, "content")?).map(Self::Js)
+    }
+
+    fn least_bytes(&self) -> u64 {
+        match self {
+            Self::Js(kept) => kept.units() as u64,
+            Self::File(file) => file.bytes,
+        }
+    }
+}
 
 fn parts_of(env: &Env, content: Unknown) -> Result<Vec<Part>> {
     let values = if content.is_array()? { Vec::from_unknown(content)? } else { vec![content] };
-    values.into_iter().map(|value| Part::keep(env, Chunk::of(env, value, "content")?)).collect()
+    values.into_iter().map(|value| Part::of(env, value)).collect()
 }
 
 async fn run(thread: &JsThread, mut pass: Pass, parts: Vec<Part>, signal: Signal) -> Result<Passed> {
     signal.check(&thread.env)?;
-    let units = parts.iter().map(|part| part.units() as u64).sum();
-    let _admitted = thread.admission.admit(units).await;
-    pass.expect(units);
+    let least_bytes = parts.iter().map(Part::least_bytes).sum();
+    let _admitted = thread.admission.admit(least_bytes).await;
+    pass.expect(least_bytes);
     let fed = feed(thread, &mut pass, &parts, &signal).await;
     finish(thread, pass, fed, &signal).await
 }
@@ -92,7 +117,10 @@ async fn run(thread: &JsThread, mut pass: Pass, parts: Vec<Part>, signal: Signal
 pub(super) async fn feed(thread: &JsThread, pass: &mut Pass, parts: &[Part], signal: &Signal) -> Result<()> {
     let mut feeder = Feeder { env: &thread.env, pass, signal };
     for part in parts {
-        part.read(thread, &mut feeder).await?;
+        match part {
+            Part::Js(kept) => kept.read(thread, &mut feeder).await?,
+            Part::File(file) => feeder.take_file(file).await?,
+        }
     }
     Ok(())
 }
@@ -120,6 +148,21 @@ struct Feeder<'a> {
     env: &'a Env,
     pass: &'a mut Pass,
     signal: &'a Signal,
+}
+
+impl Feeder<'_> {
+    /// The pool reads it, and this thread only hands the blocks on.
+    async fn take_file(&mut self, file: &Arc<OutputFile>) -> Result<()> {
+        let mut offset = 0;
+        while offset < file.bytes {
+            let file = Arc::clone(file);
+            let (block, next) = on_pool(move || file.block_at(offset)).await?.or_throw(self.env)?;
+            self.pass.push_block(block);
+            self.ready().await?;
+            offset = next;
+        }
+        Ok(())
+    }
 }
 
 impl Reader for Feeder<'_> {

@@ -8,11 +8,11 @@ use tokio::sync::Mutex;
 
 use super::arguments::{Fields, Signal, given};
 use super::chunk::Chunk;
-use super::content::Part;
+use super::content::Kept;
 use super::errors::OrThrow;
 use super::options::request_of;
 use super::preview::sink_of;
-use super::save::{feed, finish};
+use super::save::{Part, feed, finish};
 use super::tasks;
 use crate::pass::Pass;
 use crate::store;
@@ -51,13 +51,13 @@ impl TextStream {
     ) -> Result<Object<'env>> {
         let stream = Rc::clone(&self.0);
         tasks::promise(env, |thread| {
-            let part = Chunk::of(env, chunk, "chunk").and_then(|chunk| Part::keep(env, chunk));
+            let part = Chunk::of(env, chunk, "chunk").and_then(|chunk| Kept::new(env, chunk));
             Ok(async move {
                 let mut slot = stream.pass.lock().await;
                 let mut pass = take(&thread.env, &mut slot)?;
                 // An endless run of empty chunks must not stall the loop either.
                 thread.pace(0).await;
-                let fed = async { feed(&thread, &mut pass, &[part?], &stream.signal).await }.await;
+                let fed = async { feed(&thread, &mut pass, &[Part::Js(part?)], &stream.signal).await }.await;
                 match fed {
                     Ok(()) => *slot = Some(pass),
                     Err(_) => pass.abandon().await,

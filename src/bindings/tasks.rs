@@ -191,8 +191,11 @@ pub fn in_background<T: ToNapiValue + Send + 'static>(
     env: &Env,
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<Object<'_>> {
-    let panicked = move |_| Error::from_reason("dsh-spill-native: a job panicked");
-    promise(env, |_| Ok(async move { pool::run(job).await.map_err(panicked) }))
+    promise(env, |_| Ok(on_pool(job)))
+}
+
+pub async fn on_pool<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    pool::run(job).await.map_err(|_| Error::from_reason("dsh-spill-native: a job panicked"))
 }
 
 /// What a getter threw, if that is the cause of `error`. Until it is taken, Node-API refuses other calls.

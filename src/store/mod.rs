@@ -5,6 +5,7 @@ mod draft;
 mod error;
 pub mod layout;
 mod os;
+mod output_file;
 mod private_dir;
 mod reading_copy;
 pub mod root;
@@ -12,4 +13,5 @@ mod save;
 
 pub use error::{Cause, Error, Result};
 pub use os::{literal_path, plain_path};
+pub use output_file::OutputFile;
 pub use save::{Request, Save, Saved};

@@ -76,6 +76,15 @@ impl Dir {
         Ok(file.into())
     }
 
+    /// For reading. `None` unless it is a regular file of ours that has no other name.
+    pub fn open_own_file(&self, name: &OsStr) -> io::Result<Option<File>> {
+        // Opening a pipe must not wait for a writer.
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let file = File::from(sys::openat(&self.handle, name, flags, Mode::empty())?);
+        let status = file.metadata()?;
+        Ok((status.is_file() && status.uid() == our_uid() && status.nlink() == 1).then_some(file))
+    }
+
     /// A private file that vanishes with its descriptor unless [`Self::link`] names it. `None` where
     /// there is no such thing.
     pub fn create_unnamed_file(&self) -> io::Result<Option<File>> {

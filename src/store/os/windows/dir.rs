@@ -82,6 +82,12 @@ impl Dir {
             .at(&self.handle, name.as_ref())
     }
 
+    /// For reading. `None` unless it is a regular file of ours.
+    pub fn open_own_file(&self, name: &OsStr) -> io::Result<Option<File>> {
+        let file = Open::existing(FILE_GENERIC_READ).at(&self.handle, name)?;
+        Ok((file.metadata()?.is_file() && acl::access(&file)? != Access::Foreign).then_some(file))
+    }
+
     pub fn create_unnamed_file(&self) -> io::Result<Option<File>> {
         Ok(None)
     }

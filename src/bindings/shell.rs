@@ -1,0 +1,71 @@
+//! The shell's own file of a command's output, as a part of a text.
+
+use std::sync::Arc;
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+
+use super::errors::OrThrow;
+use super::tasks::{self, on_pool};
+use crate::store::{self, OutputFile, literal_path};
+
+/// Rejects unless the absolute `path` is a regular file of this user, and neither it nor its directory is a link.
+#[napi(catch_unwind, ts_return_type = "Promise<ShellFile>")]
+pub fn open_shell_file(env: &Env, path: String) -> Result<Object<'_>> {
+    tasks::promise(env, |thread| {
+        Ok(async move {
+            let file = on_pool(|| OutputFile::open(&literal_path(path))).await?.or_throw(&thread.env)?;
+            Ok(ShellFile {
+                bytes: file.bytes as f64,
+                ends_in_newline: file.ends_in_newline,
+                file: Some(file.into()),
+            })
+        })
+    })
+}
+
+/// What the file held when it was opened. As text, bytes that are not UTF-8 are U+FFFD.
+#[napi]
+pub struct ShellFile {
+    #[napi(readonly)]
+    pub bytes: f64,
+    #[napi(readonly)]
+    pub ends_in_newline: bool,
+    file: Option<Arc<OutputFile>>,
+}
+
+#[napi]
+impl ShellFile {
+    #[napi(catch_unwind, ts_return_type = "Promise<boolean>")]
+    pub fn includes<'env>(&self, env: &'env Env, text: String) -> Result<Object<'env>> {
+        self.read(env, move |file| file.includes(text.as_bytes()))
+    }
+
+    /// All of it as one string, for where it cannot be streamed.
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn text<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.read(env, |file| file.text().map(|text| String::from_utf8(text).unwrap_or_default()))
+    }
+
+    /// Work that has begun goes on.
+    #[napi(catch_unwind)]
+    pub fn close(&mut self) {
+        self.file = None;
+    }
+
+    pub(super) fn file(&self, env: &Env) -> Result<Arc<OutputFile>> {
+        let closed = || store::Error::refused("EBADF", "read", "".as_ref(), "the file is closed");
+        self.file.clone().ok_or_else(closed).or_throw(env)
+    }
+
+    fn read<'env, T: ToNapiValue + Send + 'static>(
+        &self,
+        env: &'env Env,
+        job: impl FnOnce(&OutputFile) -> store::Result<T> + Send + 'static,
+    ) -> Result<Object<'env>> {
+        tasks::promise(env, |thread| {
+            let file = self.file(env)?;
+            Ok(async move { on_pool(move || job(&file)).await?.or_throw(&thread.env) })
+        })
+    }
+}
