@@ -208,6 +208,8 @@ export interface PruneRules {
   cutoffMs: number
   /** Also removes the oldest of the rest, until the scope holds no more than this. */
   maxBytes?: number
+  /** Whether `cutoffMs` applies to what is dated in the future. `maxBytes` always does. */
+  includeFuture?: boolean
   dryRun: boolean
 }
 

@@ -13,7 +13,7 @@ const node = (...args) => run(process.execPath, args)
 const TASKS = {
   demo: () => node('scripts/demo.ts'),
   bench: (args) => node('--expose-gc', 'bench/index.ts', ...args),
-  soak: (args) => node('scripts/soak.ts', ...args),
+  soak: (args) => node('scripts/soak/index.ts', ...args),
   cross: (args) => node('scripts/cross/index.ts', ...args),
   test(args) {
     if (args.length === 0) run('cargo', ['test', '--locked'])

@@ -2,13 +2,15 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+use std::{fs, thread};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::store::Request;
 use crate::store::root::Root;
+use crate::store::{Request, layout};
 
 /// Repeatable by default. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` turn the tests into a fuzzer.
 pub fn seeded() -> ProptestConfig {
@@ -41,6 +43,26 @@ pub fn request(root: &Path, session_id: &str) -> Request {
         fsync: false,
         reading_copy: true,
         quota: None,
+    }
+}
+
+/// Leaves a spill as an earlier process would have.
+pub fn plant(root: &Path, session_id: &str, bytes: usize, age_in_hours: i64) -> PathBuf {
+    let session = root.join(layout::session_dir_name(session_id));
+    fs::create_dir_all(&session).unwrap();
+    let path = session.join(layout::Id::random().spill_name(&[], layout::NAME_MAX));
+    fs::write(&path, vec![b'x'; bytes]).unwrap();
+    let (now, age) = (SystemTime::now(), Duration::from_secs(age_in_hours.unsigned_abs() * 3600));
+    let file = fs::File::options().write(true).open(&path).unwrap();
+    file.set_modified(if age_in_hours < 0 { now + age } else { now - age }).unwrap();
+    path
+}
+
+pub fn wait_until(is_so: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "it was not so within a minute");
+        thread::sleep(Duration::from_millis(10));
     }
 }
 

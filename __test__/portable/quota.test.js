@@ -35,13 +35,33 @@ test('removes the oldest first, and no more than needed', async (t) => {
   t.deepEqual([kept(), bytesUnder(root)], [[true, false, false], 701])
 })
 
-test('spares what is recent, from the future, or of a session that has saved here', async (t) => {
-  const spared = [{ age: HOUR - 60_000 }, { age: -DAY }, { sessionId: 's' }, { sessionId: 'resumed' }]
-  const { save, kept } = await withQuota(50, ...spared)
-  await save('x', { sessionId: 'resumed' })
-  const error = await t.throwsAsync(save(lines(10)), REFUSED)
+test('spares a session with a spill that is recent or from the future, and the one that is saving', async (t) => {
+  const { save, kept } = await withQuota(
+    50,
+    {},
+    { age: DAY - HOUR },
+    { age: -DAY, sessionId: 'ahead' },
+    { sessionId: 's' },
+  )
+  const error = await t.throwsAsync(save(lines(11)), REFUSED)
   t.true(error.errno < 0)
   t.deepEqual(kept(), [true, true, true, true])
+})
+
+test('counts what a killed save left long ago, and takes that first', async (t) => {
+  const partials = [
+    { name: '.0123456789ab.partial', age: 2 * HOUR },
+    { name: '.ba9876543210.partial', age: 0 },
+  ]
+  const { save, kept } = await withQuota(30, { sessionId: 'old' }, { age: 0 }, ...partials)
+  await save('x')
+  t.deepEqual(kept(), [true, true, false, true])
+})
+
+test('a reading copy never displaces an original', async (t) => {
+  const { save, kept } = await withQuota(5e6, { bytes: 1e6, age: 9 * DAY }, { bytes: 2.5e6, age: 2 * DAY })
+  t.like(await save('x'.repeat(2e6)), { retrievalHint: HINT })
+  t.deepEqual(kept(), [false, true])
 })
 
 test('removes nothing for a save that cannot fit anyway', async (t) => {
@@ -53,7 +73,7 @@ test('removes nothing for a save that cannot fit anyway', async (t) => {
 })
 
 test('spares a file that was touched after it was counted', async (t) => {
-  const { save, kept, files } = await withQuota(25, { age: 3 * DAY }, { age: 2 * DAY })
+  const { save, kept, files } = await withQuota(25, { age: 3 * DAY }, { age: 2 * DAY, sessionId: 'b' })
   await save('x')
   setAge(files[0], 0)
   await save(lines(10))
@@ -92,7 +112,5 @@ test('notices room that someone else has made', async (t) => {
   const { locator } = await save(lines(100))
   await t.throwsAsync(save('x'), REFUSED)
   fs.rmSync(locator)
-  // A scan that was slow is not repeated at once.
-  await new Promise((resolve) => setTimeout(resolve, 2000))
   await t.notThrowsAsync(save(lines(100)))
 })

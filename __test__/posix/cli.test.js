@@ -166,13 +166,25 @@ test('prune --max-size takes no more than needed among spills of one age', async
   t.is(filesUnder(root).length, 7)
 })
 
-test('prune keeps what is unsafe or from the future, and exits with 1', async (t) => {
+test('prune keeps what is unsafe, and exits with 1', async (t) => {
   const root = scratch()
-  const files = [plant(root, { age: -DAY }), plant(root, { sessionId: 'open' })]
-  fs.chmodSync(dirname(files[1]), 0o777)
+  const file = plant(root)
+  fs.chmodSync(dirname(file), 0o777)
   const { status, stderr } = await cli(['prune', '--root', root, '--max-size', '0'])
-  t.deepEqual([status, ...files.map(existsSync)], [1, true, true])
-  t.regex(stderr, /skipped unsafe session directory[^]*20 B is more than --max-size/)
+  t.deepEqual([status, existsSync(file)], [1, true])
+  t.regex(stderr, /skipped unsafe session directory[^]*10 B is more than --max-size/)
+})
+
+test('a file from the future is not old, but goes with its session or to meet a size', async (t) => {
+  for (const [criterion, stays] of [
+    ['--older-than=0s', true],
+    ['--session=earlier', false],
+    ['--max-size=0', false],
+  ]) {
+    const root = scratch()
+    const file = plant(root, { age: -DAY })
+    t.deepEqual([(await cli(['prune', '--root', root, criterion])).status, existsSync(file)], [0, stays])
+  }
 })
 
 testWith('strace')('prune shows progress on a slow disk', async (t) => {

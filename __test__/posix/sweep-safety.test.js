@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import test from 'ava'
 import { discoverDefaultRoots, sessionDir } from 'dsh-spill-native'
-import { inChild } from '../support/child.js'
+import { afterShell, inChild, run } from '../support/child.js'
 import { testWith } from '../support/needs.js'
 import { DAY, leaveRoot, mountStore, NOBODY, plant, scratch, setAge, sweep } from '../support/store.js'
 
@@ -24,7 +24,11 @@ test('follows no link, except a configured root that is one', async (t) => {
 })
 
 const DANGERS = {
-  'can write to': [test, (dir) => fs.chmodSync(dir, 0o770)],
+  'can write to': [test, (dir) => fs.chmodSync(dir, 0o707)],
+  'can write to through a shared group': [
+    testWith('root'),
+    (dir) => (fs.chownSync(dir, 0, NOBODY), fs.chmodSync(dir, 0o770)),
+  ],
   owns: [testWith('root'), (dir) => fs.chownSync(dir, NOBODY, NOBODY)],
 }
 
@@ -44,6 +48,51 @@ for (const [danger, [tester, expose]] of Object.entries(DANGERS)) {
     }
   })
 }
+
+/** Sweeps under umask 002, as a user whom only the child's own /etc knows of. */
+async function sweptAs({ users, members, acl }) {
+  const [etc, dir] = [scratch(), scratch()]
+  fs.writeFileSync(
+    join(etc, 'passwd'),
+    ['ada', ...users].map((name, at) => `${name}:x:${4200 + at}:4200::/:/bin/sh\n`).join(''),
+  )
+  fs.writeFileSync(join(etc, 'group'), `ada:x:4200:${members}\n`)
+  fs.chownSync(dir, 4200, 4200)
+  fs.chmodSync(dir, 0o775)
+  if (acl) await run(['setfacl', '-m', 'user:1:rwx', dir])
+  const sweepAsAda = async (root) => {
+    process.setgid(4200)
+    process.setuid(4200)
+    process.umask(0o002)
+    fs.mkdirSync(root)
+    const file = plant(root)
+    await sweep(root)
+    return !fs.existsSync(file)
+  }
+  const under = [
+    'unshare',
+    '--mount',
+    ...afterShell('for f in passwd group; do mount --bind "$0/$f" /etc/$f; done', etc),
+  ]
+  return inChild(sweepAsAda, join(dir, 'spill'), { under })
+}
+
+testWith('root', 'tmpfs mounts')(
+  "a directory that only the user's private group can write to is safe",
+  async (t) => {
+    t.true(await sweptAs({ users: [], members: 'ada' }))
+    t.false(await sweptAs({ users: [], members: 'ada,bob' }))
+    t.false(await sweptAs({ users: ['bob'], members: '' }))
+  },
+)
+
+testWith(
+  'root',
+  'tmpfs mounts',
+  'ACLs',
+)('unless an ACL lets another user write to it', async (t) => {
+  t.false(await sweptAs({ users: [], members: '', acl: true }))
+})
 
 test('a sticky ancestor is fine', async (t) => {
   const root = join(scratch(), 'root')

@@ -43,8 +43,14 @@ export function filesUnder(dir) {
     .toSorted()
 }
 
+export function ledgerOf(root) {
+  return join(root, `.quota-${process.getuid()}`)
+}
+
 export function bytesUnder(dir) {
-  return filesUnder(dir).reduce((sum, file) => sum + fs.statSync(join(dir, file)).size, 0)
+  return filesUnder(dir)
+    .filter((file) => !file.startsWith('.quota'))
+    .reduce((sum, file) => sum + fs.statSync(join(dir, file)).size, 0)
 }
 
 export function read(path) {

@@ -32,7 +32,7 @@ function rulesOf({
 }: Options): PruneRules {
   if (!age && !size) {
     if (!session) throw new UsageError('prune needs --older-than, --max-size or --session')
-    return { cutoffMs: Infinity, dryRun }
+    return { cutoffMs: Infinity, includeFuture: true, dryRun }
   }
   const ageMs = age ? parseDuration(age) : Infinity
   if (ageMs === null)

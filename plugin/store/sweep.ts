@@ -51,16 +51,24 @@ export async function sweepStore(
   const roots = (await discoverDefaultRoots(warn)).map((path) => ({ path, pruneWhenEmpty: true }))
   const active = root ?? native.activeDefaultRoot()
   if (active !== null && expires) roots.push({ path: active, pruneWhenEmpty: false })
-  await sweep({ roots, cutoffMs: Date.now() - days * DAY_MS, warn }, expires ? undefined : root)
+  await sweep({ roots, cutoffMs: steadyNow() - days * DAY_MS, warn }, expires ? undefined : root)
 }
 
-async function sweep(options: SweepOptions, spared?: string): Promise<void> {
+/** A jump ahead that the monotonic clock did not see, or a sleep, ages nothing until the process restarts. */
+function steadyNow(): number {
+  return Math.min(Date.now(), performance.timeOrigin + performance.now())
+}
+
+async function sweep(options: SweepOptions, excluded?: string): Promise<void> {
   try {
     const roots = options.roots.map((root) => ({
       path: resolve(root.path),
       pruneWhenEmpty: root.pruneWhenEmpty,
     }))
-    const { warnings } = await native.prune({ roots, spared }, { cutoffMs: options.cutoffMs, dryRun: false })
+    const { warnings } = await native.prune(
+      { roots, spared: excluded },
+      { cutoffMs: options.cutoffMs, dryRun: false },
+    )
     report(warnings, options.warn)
   } catch (error) {
     report([`failed to sweep: ${String(error)}`], options?.warn)

@@ -108,6 +108,8 @@ pub struct PruneRules {
     pub cutoff_ms: f64,
     /// Also removes the oldest of the rest, until the scope holds no more than this.
     pub max_bytes: Option<f64>,
+    /// Whether `cutoffMs` applies to what is dated in the future. `maxBytes` always does.
+    pub include_future: Option<bool>,
     pub dry_run: bool,
 }
 
@@ -152,7 +154,12 @@ pub fn prune<'env>(
         return Err(Error::new(Status::InvalidArg, "maxBytes must be 0 or more"));
     }
     let max_bytes = rules.max_bytes.map(|bytes| bytes as u64);
-    let rules = Rules { cutoff_ms: rules.cutoff_ms, max_bytes, dry_run: rules.dry_run };
+    let rules = Rules {
+        cutoff_ms: rules.cutoff_ms,
+        max_bytes,
+        include_future: rules.include_future == Some(true),
+        dry_run: rules.dry_run,
+    };
     in_background(env, move || {
         let warnings = Warnings::default();
         let pruned = cleanup::prune(&scope.into(), &rules, &examined, &warnings);

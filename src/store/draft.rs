@@ -98,6 +98,15 @@ impl Draft {
         self.dir.path()
     }
 
+    /// Does nothing unless the destination asks for it.
+    pub fn sync(&self) -> Result<()> {
+        if self.destination.fsync {
+            os::sync_file(&self.file).during("fsync", self.dir.path())
+        } else {
+            Ok(())
+        }
+    }
+
     /// Gives the file its name, never replacing one, and returns a path that was seen to lead there.
     /// After a failure the name is as it was, and another can be tried.
     pub fn publish(&mut self, name: &str) -> Result<PathBuf> {
@@ -116,9 +125,7 @@ impl Draft {
 
     fn publish_here(&mut self, name: &str) -> Result<PathBuf> {
         let path = self.dir.path().join(name);
-        if self.destination.fsync {
-            os::sync_file(&self.file).during("fsync", &path)?;
-        }
+        self.sync()?;
         if self.state == State::Unnamed {
             self.dir.link(&self.file, name).during("link", &path)?;
         } else {

@@ -1,6 +1,7 @@
 //! Every name that the store puts on disk.
 //!
 //! ```text
+//! <root>/.quota-1000                the total under the root, where a store has a quota
 //! <root>/session-043a718774c5/
 //!     9f86d081884c-bash.txt         a spill, verbatim
 //!     9f86d081884c.readable.txt     its reading copy, if it needs one
@@ -13,6 +14,7 @@ use rand::RngExt;
 use rand::distr::{Alphanumeric, SampleString};
 use sha2::{Digest, Sha256};
 
+use super::os;
 use crate::text::{is_high_surrogate, is_low_surrogate};
 
 pub const DEFAULT_ROOT_PREFIX: &str = "dsh-spill-";
@@ -92,19 +94,16 @@ impl Role {
             _ => Self::Other,
         }
     }
-
-    pub fn id(self) -> Option<Id> {
-        match self {
-            Self::Spill(id) | Self::ReadingCopy(id) | Self::Partial(id) => Some(id),
-            Self::Other => None,
-        }
-    }
 }
 
 pub fn session_dir_name(session_id: &str) -> String {
     let first_48_bits =
         Sha256::digest(session_id)[..6].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
     format!("{SESSION_PREFIX}{}", Id(first_48_bits))
+}
+
+pub fn ledger_name() -> String {
+    format!(".quota{}", os::user_suffix())
 }
 
 pub fn is_session_dir_name(name: &str) -> bool {

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use memchr::memmem::Finder;
 
 use super::error::{During, Error, Result};
-use super::os::{Access, Dir};
+use super::os::{Access, Dir, Use};
 use crate::pool::lock;
 use crate::text::{BLOCK_BYTES, Block, lossy, without_incomplete_end};
 
@@ -35,7 +35,7 @@ impl OutputFile {
         if dir.access().during("fstat", dir_path)? > Access::Loose {
             return Err(refusal());
         }
-        let file = dir.open_own_file(name).during("open", path)?.ok_or_else(refusal)?;
+        let file = dir.open_own_file(name, Use::Read).during("open", path)?.ok_or_else(refusal)?;
         let bytes = file.metadata().during("fstat", path)?.len();
         let opened = Self { file: Mutex::new(file), path: path.into(), bytes, ends_in_newline: false };
         let (end, _) = opened.block_at(bytes.saturating_sub(1))?;

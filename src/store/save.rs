@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use tracing::Span;
 
-use super::cleanup::Quota;
+use super::cleanup::{Quota, Room};
 use super::draft::{Destination, Draft};
-use super::error::{During, Result};
+use super::error::{During, Result, retry_while_missing};
 use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
 use super::reading_copy::ReadingCopy;
 use super::root::Root;
@@ -100,21 +100,25 @@ impl Files {
         // Written first, so that little time passes between checking the locator and returning it.
         let mut copy = self.copy.take().and_then(|copy| optional(copy.finish(&self.original))).flatten();
         let bytes = self.original.bytes();
-        let session_dir = layout::session_dir_name(&request.session_id);
-        let mut room =
-            request.quota.clone().map(|quota| quota.reserve(request.root.clone(), &session_dir, self.id));
-        if let Some(room) = &mut room {
-            room.grow_to(bytes)?;
-            copy.take_if(|copy| room.grow_to(bytes + copy.bytes()).is_err());
-        }
+        let mut room = request.quota.as_ref().map(|quota| self.find_room(quota, request)).transpose()?;
+        // What stands beside a spill takes only the room that there is.
+        copy.take_if(|copy| room.as_mut().is_some_and(|room| !room.extend(copy.bytes())));
         let path = self.name_original(&request.suggested_name)?;
-        let reading_copy =
-            copy.as_mut().and_then(|copy| optional(copy.publish(&self.id.reading_copy_name())));
+        let copy = copy
+            .and_then(|mut copy| Some((optional(copy.publish(&self.id.reading_copy_name()))?, copy.bytes())));
+        let (reading_copy, copy_bytes) = copy.unzip();
         if let Some(room) = room {
-            room.commit(bytes + copy.filter(|_| reading_copy.is_some()).map_or(0, |copy| copy.bytes()));
+            room.take(bytes + copy_bytes.unwrap_or(0));
         }
         tracing::debug!(?path, bytes, "saved");
         Ok(Saved { path, reading_copy })
+    }
+
+    fn find_room<'a>(&self, quota: &'a Arc<Quota>, request: &Request) -> Result<Room<'a>> {
+        // Or every other save would wait for the disk too.
+        self.original.sync()?;
+        let session_dir = layout::session_dir_name(&request.session_id);
+        retry_while_missing(|| quota.find_room(&request.root.ensure()?, &session_dir, self.original.bytes()))
     }
 
     fn name_original(&mut self, suggested_name: &[u16]) -> Result<PathBuf> {

@@ -169,7 +169,8 @@ fn memory_is_bounded_by_the_room() {
     fn word(n: usize) -> String {
         format!("{n:o}").bytes().map(|digit| char::from(b"bdfkmqvz"[usize::from(digit & 7)])).collect()
     }
-    let texts: [(&str, fn(usize) -> String); 8] = [
+    type NthPiece = fn(usize) -> String;
+    let texts: [(&str, NthPiece); 8] = [
         ("", |n| format!("error: {} is missing\n", word(n))),
         ("", |_| "[exit code: 1]\n\n\n\n\n\n\n\n".into()),
         ("", |_| "one line that never ends ".into()),

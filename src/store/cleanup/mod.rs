@@ -2,6 +2,7 @@
 
 mod clock;
 mod discover;
+mod ledger;
 mod list;
 mod prune;
 mod quota;
@@ -12,6 +13,6 @@ mod warnings;
 pub use discover::discover_default_roots;
 pub use list::{SessionListing, list};
 pub use prune::{Pruned, Rules, prune};
-pub use quota::{Quota, Reservation};
+pub use quota::{Quota, Room};
 pub use walk::{Scope, ScopedRoot};
 pub use warnings::Warnings;

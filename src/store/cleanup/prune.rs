@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::clock::now_ms;
+use super::ledger::Ledger;
 use super::spill::Spill;
-use super::walk::Scope;
+use super::walk::{CheckedDir, Scope};
 use super::warnings::Warnings;
+use crate::store::layout;
 use crate::store::os::Dir;
 
 pub struct Rules {
@@ -13,6 +15,8 @@ pub struct Rules {
     pub cutoff_ms: f64,
     /// Also removes the oldest of the rest, until the scope holds no more than this.
     pub max_bytes: Option<u64>,
+    /// Whether `cutoff_ms` applies to what is dated in the future. `max_bytes` always does.
+    pub include_future: bool,
     pub dry_run: bool,
 }
 
@@ -31,7 +35,7 @@ pub struct Tally {
 impl Tally {
     fn add(&mut self, spill: &Spill) {
         self.files += spill.files().count() as u64;
-        self.bytes = self.bytes.saturating_add(spill.bytes());
+        self.bytes = self.bytes.saturating_add(spill.disk_bytes());
     }
 }
 
@@ -43,17 +47,22 @@ pub fn prune(scope: &Scope, rules: &Rules, examined: &AtomicU64, warnings: &Warn
         rules.max_bytes.and_then(|max_bytes| SizeCutoff::over(max_bytes, scope, now, examined));
     let mut is_due = |date: f64, bytes: u64| {
         size_cutoff.as_mut().is_some_and(|size_cutoff| size_cutoff.takes(date, bytes))
-            || date < rules.cutoff_ms
+            || date < rules.cutoff_ms && (date <= now || rules.include_future)
     };
 
     let mut pruned = Pruned::default();
     scope.for_each_root(warnings, |root, prune_when_empty| {
+        let ledger = || (root.trusted && !rules.dry_run).then(|| Ledger::lock_if_kept(&root.dir)).flatten();
+        let (totals_at_start, mut freed) = (ledger().and_then(|ledger| ledger.totals), 0u64);
         scope.for_each_session(&root, warnings, |_, session| {
             session.for_each_spill(warnings, |spill| {
                 examined.fetch_add(1, Ordering::Relaxed);
-                let remove =
-                    || warnings.unless_missing("failed to delete a spill", spill.remove(&session.dir));
-                let due = session.date_of(&spill, now).is_some_and(|date| is_due(date, spill.bytes()));
+                let mut remove = || {
+                    let bytes =
+                        warnings.unless_missing("failed to delete a spill", spill.remove(&session.dir));
+                    bytes.map(|bytes| freed = freed.saturating_add(bytes))
+                };
+                let due = session.date_of(&spill, now).is_some_and(|date| is_due(date, spill.disk_bytes()));
                 let removed = due && (rules.dry_run || remove().is_some());
                 if removed { &mut pruned.removed } else { &mut pruned.kept }.add(&spill);
             });
@@ -61,15 +70,32 @@ pub fn prune(scope: &Scope, rules: &Rules, examined: &AtomicU64, warnings: &Warn
                 session.remove_if_empty(&root.dir);
             }
         });
-        if prune_when_empty
-            && !rules.dry_run
-            && let Some(Ok(parent)) = root.dir.path().parent().map(Dir::open)
+        // A count that was made meanwhile has seen some of this already, and the next will see the rest.
+        if let Some(at_start) = totals_at_start.filter(|_| freed > 0)
+            && let Some(mut ledger) = ledger()
+            && let Some(mut totals) = ledger.totals.filter(|totals| totals.count_id == at_start.count_id)
         {
-            root.remove_if_empty(&parent);
+            totals.remove(freed);
+            warnings.unless_missing("failed to update the quota", ledger.write(totals));
+        }
+        if prune_when_empty && !rules.dry_run {
+            remove_root_if_empty(root);
         }
     });
     tracing::debug!(?pruned);
     pruned
+}
+
+fn remove_root_if_empty(root: CheckedDir) {
+    let ledger = layout::ledger_name();
+    let holds_no_more =
+        root.dir.names().is_ok_and(|mut names| names.all(|name| name.is_ok_and(|name| *name == *ledger)));
+    if let Some(Ok(parent)) =
+        root.dir.path().parent().filter(|_| holds_no_more && root.trusted).map(Dir::open)
+    {
+        let _ = root.dir.remove_file(ledger.as_ref());
+        root.remove_if_empty(&parent);
+    }
 }
 
 /// The oldest spills that must go to meet a size: all before a date, and some bytes of those at it.
@@ -87,8 +113,8 @@ impl SizeCutoff {
             scope.for_each_session(&root, &unheard, |_, session| {
                 session.for_each_spill(&unheard, |spill| {
                     examined.fetch_add(1, Ordering::Relaxed);
-                    total = total.saturating_add(spill.bytes());
-                    removable.extend(session.date_of(&spill, now).map(|date| (date, spill.bytes())));
+                    total = total.saturating_add(spill.disk_bytes());
+                    removable.extend(session.date_of(&spill, now).map(|date| (date, spill.disk_bytes())));
                 });
             });
         });
@@ -111,5 +137,49 @@ impl SizeCutoff {
             return true;
         }
         date < self.date
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::ScopedRoot;
+    use super::*;
+    use crate::testing::{plant, seeded};
+    use proptest::prelude::*;
+    use std::path::Path;
+
+    fn pruned(root: &Path, max_bytes: Option<u64>, cutoff_ms: f64, include_future: bool) -> Pruned {
+        let scope = Scope {
+            roots: vec![ScopedRoot { path: root.into(), prune_when_empty: false }],
+            ..Scope::default()
+        };
+        let rules = Rules { cutoff_ms, max_bytes, include_future, dry_run: false };
+        prune(&scope, &rules, &AtomicU64::default(), &Warnings::default())
+    }
+
+    #[test]
+    fn what_is_dated_in_the_future_never_expires_but_can_be_asked_for() {
+        let temp = tempfile::tempdir().unwrap();
+        for (max_bytes, include_future) in [(Some(0), false), (None, true)] {
+            let future = plant(temp.path(), "s", 1, -99);
+            pruned(temp.path(), None, f64::INFINITY, false);
+            assert!(future.exists());
+            pruned(temp.path(), max_bytes, f64::INFINITY, include_future);
+            assert!(!future.exists());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 40, ..seeded() })]
+
+        #[test]
+        fn a_size_takes_the_oldest_and_no_more(sizes in prop::collection::vec(1..9usize, 0..12), max_bytes in 0..60usize) {
+            let temp = tempfile::tempdir().unwrap();
+            let newest_first: Vec<_> = sizes.iter().zip(-2..).map(|(&bytes, age)| plant(temp.path(), &format!("{}", age % 3), bytes, age)).collect();
+            let kept = pruned(temp.path(), Some(max_bytes as u64), f64::MIN, false).kept;
+            let fitting = (0..=sizes.len()).rfind(|&count| sizes[..count].iter().sum::<usize>() <= max_bytes).unwrap();
+            prop_assert_eq!(kept.files as usize, fitting);
+            prop_assert!(newest_first.iter().enumerate().all(|(at, path)| path.exists() == (at < fitting)));
+        }
     }
 }

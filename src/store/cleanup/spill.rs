@@ -33,7 +33,7 @@ impl StoredFile {
 }
 
 pub struct Spill {
-    pub role: Role,
+    role: Role,
     file: StoredFile,
     copy: Option<StoredFile>,
 }
@@ -44,30 +44,37 @@ impl Spill {
         self.copy.iter().chain([&self.file])
     }
 
-    pub fn bytes(&self) -> u64 {
+    pub fn disk_bytes(&self) -> u64 {
         self.files().map(|file| file.bytes).fold(0, u64::saturating_add)
     }
 
-    /// The time by which it expires and is ordered for removal. `None` if it must be kept.
-    pub fn dated(&self, now_ms: f64) -> Option<f64> {
+    /// What a killed save has left, unless that save is still in progress.
+    pub fn is_leftover(&self) -> bool {
+        matches!(self.role, Role::Partial(_))
+    }
+
+    /// The time by which it expires and is ordered for removal. `None` for a save in progress.
+    pub fn date(&self, now_ms: f64) -> Option<f64> {
         let newest = self.files().map(|file| file.modified_ms).fold(f64::MIN, f64::max);
         match self.role {
-            // No live save goes an hour without writing.
-            Role::Partial(_) => (newest < now_ms - HOUR_MS).then_some(f64::MIN),
-            _ => (newest <= now_ms).then_some(newest),
+            // A stream that stalls for longer still has its file open, and moves to a fresh one.
+            Role::Partial(_) => ((now_ms - newest).abs() > HOUR_MS).then_some(f64::MIN),
+            _ => Some(newest),
         }
     }
 
-    /// Whether no file of it has been touched since it was listed. One that is gone has not.
+    /// Whether each of its files is as it was when it was listed.
     pub fn is_unchanged(&self, dir: &Dir) -> bool {
-        self.files()
-            .all(|file| StoredFile::find(dir, &file.name).is_ok_and(|now| now.is_none_or(|now| now == *file)))
+        self.files().all(|file| StoredFile::find(dir, &file.name).is_ok_and(|now| now.as_ref() == Some(file)))
     }
 
-    pub fn remove(&self, dir: &Dir) -> Result<()> {
-        self.files().try_for_each(|file| match dir.remove_file(&file.name) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            outcome => outcome.during("unlink", &dir.path().join(&file.name)),
+    /// Returns the bytes that this call freed, which leaves out what another cleaner got to first.
+    pub fn remove(&self, dir: &Dir) -> Result<u64> {
+        self.files().try_fold(0u64, |freed, file| match dir.remove_file(&file.name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(freed),
+            outcome => outcome
+                .map(|()| freed.saturating_add(file.bytes))
+                .during("unlink", &dir.path().join(&file.name)),
         })
     }
 }

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self as sys, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
-use super::{OTHERS_WRITE, PRIVATE_DIR, PRIVATE_FILE, our_uid, platform};
-use crate::store::os::{Access, Entry, Identity, Kind};
+use super::{PRIVATE_DIR, PRIVATE_FILE, others_can_write, our_uid, platform};
+use crate::store::os::{Access, Entry, Identity, Kind, Use};
 
 const DIRECTORY: OFlags = OFlags::DIRECTORY.union(OFlags::CLOEXEC);
 
@@ -47,8 +47,8 @@ impl Dir {
         Ok(match status.mode() & 0o777 {
             _ if status.uid() != our_uid() => Access::Foreign,
             0o700 => Access::Private,
-            mode if mode & OTHERS_WRITE == 0 => Access::Loose,
-            _ => Access::Shared,
+            _ if others_can_write(&status, &self.path) => Access::Shared,
+            _ => Access::Loose,
         })
     }
 
@@ -76,13 +76,17 @@ impl Dir {
         Ok(file.into())
     }
 
-    /// For reading. `None` unless it is a regular file of ours that has no other name.
-    pub fn open_own_file(&self, name: &OsStr) -> io::Result<Option<File>> {
+    /// `None` unless it is a regular file of ours that has no other name.
+    pub fn open_own_file(&self, name: &OsStr, purpose: Use) -> io::Result<Option<File>> {
+        let access = if purpose == Use::Read { OFlags::RDONLY } else { OFlags::RDWR };
         // Opening a pipe must not wait for a writer.
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let file = File::from(sys::openat(&self.handle, name, flags, Mode::empty())?);
+        let flags = access | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let file = match sys::openat(&self.handle, name, flags, Mode::empty()) {
+            Err(Errno::LOOP) => return Ok(None),
+            opened => File::from(opened?),
+        };
         let status = file.metadata()?;
-        Ok((status.is_file() && status.uid() == our_uid() && status.nlink() == 1).then_some(file))
+        Ok((status.is_file() && status.uid() == our_uid() && status.nlink() <= 1).then_some(file))
     }
 
     /// A private file that vanishes with its descriptor unless [`Self::link`] names it. `None` where

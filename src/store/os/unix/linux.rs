@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
+use std::path::Path;
 
 use rustix::fs::{self as sys, AtFlags, CWD, FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
@@ -44,6 +45,13 @@ pub fn preallocate(file: &File, range: Range<u64>) {
         // If there is no room, the write says so.
         let _ = sys::fallocate(file, FallocateFlags::KEEP_SIZE, range.start, range.end - range.start);
     }
+}
+
+pub fn has_acl(path: &Path) -> bool {
+    !matches!(
+        sys::getxattr(path, "system.posix_acl_access", &mut [0u8; 0]),
+        Err(Errno::NODATA | Errno::OPNOTSUPP)
+    )
 }
 
 pub fn sync_file(file: &File) -> io::Result<()> {

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 
 use rustix::fs::{self as sys, AtFlags, Mode, OFlags};
 use rustix::io::Errno;
@@ -21,6 +22,11 @@ pub fn link_unnamed(_file: &File, _dir: &File, _name: &str) -> io::Result<()> {
 /// Never follows a link.
 pub fn chmod_dir(parent: &File, name: &OsStr, mode: Mode) -> io::Result<()> {
     Ok(sys::chmodat(parent, name, mode, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+/// An ACL here is not tied to the mode.
+pub fn has_acl(_path: &Path) -> bool {
+    false
 }
 
 pub fn preallocate(_file: &File, _range: Range<u64>) {}

@@ -1,6 +1,7 @@
 //! POSIX, with what differs between Linux and macOS in a file each.
 
 mod dir;
+mod group;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod platform;
@@ -19,11 +20,27 @@ pub use platform::{preallocate, sync_file};
 
 const PRIVATE_DIR: Mode = Mode::RWXU;
 const PRIVATE_FILE: Mode = Mode::RUSR.union(Mode::WUSR);
-const OTHERS_WRITE: u32 = 0o022;
+const GROUP_WRITE: u32 = 0o020;
+const WORLD_WRITE: u32 = 0o002;
 const STICKY: u32 = 0o1000;
 
 fn our_uid() -> u32 {
     rustix::process::geteuid().as_raw()
+}
+
+fn others_can_write(status: &fs::Metadata, path: &Path) -> bool {
+    // Where there is an ACL, the group's bits are the most that it grants to anyone that it names.
+    let is_ours_alone = || group::is_private(status.gid(), our_uid()) && !platform::has_acl(path);
+    status.mode() & WORLD_WRITE != 0 || status.mode() & GROUP_WRITE != 0 && !is_ours_alone()
+}
+
+/// Several users may share a root, though none can see into another's sessions.
+pub fn user_suffix() -> String {
+    format!("-{}", our_uid())
+}
+
+pub fn has_name(file: &File) -> io::Result<bool> {
+    Ok(file.metadata()?.nlink() > 0)
 }
 
 pub fn literal_path(path: String) -> PathBuf {
@@ -79,7 +96,7 @@ pub fn replaceable_ancestor(dir: &Path) -> io::Result<Option<PathBuf>> {
     for step in dir.ancestors().chain(resolved.ancestors()) {
         let status = fs::symlink_metadata(step)?;
         let open_to_others =
-            status.is_dir() && status.mode() & OTHERS_WRITE != 0 && status.mode() & STICKY == 0;
+            status.is_dir() && status.mode() & STICKY == 0 && others_can_write(&status, step);
         if open_to_others || ![0, our_uid()].contains(&status.uid()) {
             return Ok(Some(step.into()));
         }

@@ -17,7 +17,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 use super::acl::{self, Descriptor};
 use super::errors::error;
 use super::nt::{self, Open, SHARE_ALL, SHARE_PINNED};
-use crate::store::os::{Access, Entry, Identity, Kind};
+use crate::store::os::{Access, Entry, Identity, Kind, Use};
 
 const DIR_ACCESS: u32 = FILE_TRAVERSE | FILE_READ_ATTRIBUTES | READ_CONTROL;
 
@@ -82,9 +82,10 @@ impl Dir {
             .at(&self.handle, name.as_ref())
     }
 
-    /// For reading. `None` unless it is a regular file of ours.
-    pub fn open_own_file(&self, name: &OsStr) -> io::Result<Option<File>> {
-        let file = Open::existing(FILE_GENERIC_READ).at(&self.handle, name)?;
+    /// `None` unless it is a regular file of ours.
+    pub fn open_own_file(&self, name: &OsStr, purpose: Use) -> io::Result<Option<File>> {
+        let access = FILE_GENERIC_READ | if purpose == Use::Read { 0 } else { FILE_GENERIC_WRITE };
+        let file = Open::existing(access).at(&self.handle, name)?;
         Ok((file.metadata()?.is_file() && acl::access(&file)? != Access::Foreign).then_some(file))
     }
 

@@ -39,6 +39,16 @@ pub fn write_all_at(mut file: &File, bytes: &[u8], offset: u64) -> io::Result<()
     file.write_all(bytes)
 }
 
+/// A root is within one user's profile.
+pub fn user_suffix() -> String {
+    String::new()
+}
+
+/// The standard library cannot tell, and the next count makes up for it.
+pub fn has_name(_file: &File) -> io::Result<bool> {
+    Ok(true)
+}
+
 pub fn preallocate(_file: &File, _range: Range<u64>) {}
 
 /// On NTFS this also commits the journal, and with it the entries that lead to the file.

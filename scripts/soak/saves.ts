@@ -1,6 +1,6 @@
 /**
- * `npm run soak -- [seconds]`: processes save and sweep in one root while they are killed at random and
- * its directories are removed. Every acknowledged locator is checked byte for byte.
+ * Processes save and sweep in one root while they are killed at random and its directories are removed.
+ * Every acknowledged locator is checked byte for byte.
  */
 
 import assert from 'node:assert/strict'
@@ -13,7 +13,8 @@ import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Context } from '@deepseek-ai/cordis'
 import type { SaveTextSpill } from '@deepseek-ai/dsh-spill'
-import Store, { isErrno, sessionDir, sweepSpillRoots } from 'dsh-spill-native'
+import Store, { sessionDir, sweepSpillRoots } from 'dsh-spill-native'
+import { kill, unlessGone } from './faults.ts'
 
 const [SAVERS, SESSIONS] = [4, 8]
 const LINES = ['plain ascii\n', 'café\r\n', '中文😀\n', 'one,long,line,']
@@ -50,7 +51,7 @@ async function saveForEver(root: string): Promise<void> {
   await Promise.all([loop(), loop(), loop()])
 }
 
-async function soak(seconds: number): Promise<void> {
+export async function soakSaves(seconds: number): Promise<void> {
   const base = mkdtempSync(join(tmpdir(), 'dsh-soak-'))
   const root = join(base, 'root')
   const counts = { acknowledged: 0, unacknowledged: 0, kills: 0, removals: 0 }
@@ -79,10 +80,6 @@ async function soak(seconds: number): Promise<void> {
       saver.send('checked', () => {})
     })
     return saver.on('exit', (_, signal) => assert.equal(signal, 'SIGKILL', 'a saver failed'))
-  }
-  const kill = (saver: ChildProcess): Promise<unknown> => {
-    saver.kill('SIGKILL')
-    return once(saver, 'close')
   }
   const takeAway = (): void => {
     const session = sessionDir(root, `${randomInt(SESSIONS)}`)
@@ -113,15 +110,5 @@ async function soak(seconds: number): Promise<void> {
   console.log('Every file under a final name was whole:', counts)
 }
 
-function unlessGone(action: () => void): boolean {
-  try {
-    action()
-    return true
-  } catch (error) {
-    if (isErrno(error, 'ENOENT') || isErrno(error, 'ENOTEMPTY')) return false
-    throw error
-  }
-}
-
-const [first = '120', root = ''] = process.argv.slice(2)
-await (first === '--saver' ? saveForEver(root) : soak(Number(first)))
+const [role, root = ''] = process.argv.slice(2)
+if (role === '--saver') await saveForEver(root)

@@ -1,0 +1,153 @@
+//! A running total of what a root holds, in a file whose lock is also the quota's. It is only a cache:
+//! whatever it says, or fails to say, the spills themselves can be counted again.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, ErrorKind, Read};
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
+
+use crate::store::error::{During, Error, Result, retry_while_missing};
+use crate::store::layout;
+use crate::store::os::{self, Dir, Use};
+
+/// The system frees the lock of a process that is killed, but not of one that is stopped.
+const MAX_WAIT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Totals {
+    pub bytes: u64,
+    /// About how many there are, which tells how long counting them would take.
+    pub spills: u64,
+    /// Changes whenever the files are counted again.
+    pub count_id: u64,
+    /// All that has come and gone, so that a count that was made meanwhile can allow for it.
+    pub added: u64,
+    pub removed: u64,
+}
+
+const FIELDS: usize = 5;
+const CHECKSUM_BYTES: usize = 8;
+
+impl Totals {
+    pub fn add(&mut self, bytes: u64) {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.added = self.added.wrapping_add(bytes);
+    }
+
+    pub fn remove(&mut self, bytes: u64) {
+        self.bytes = self.bytes.saturating_sub(bytes);
+        self.removed = self.removed.wrapping_add(bytes);
+    }
+
+    fn encode(self) -> Vec<u8> {
+        let fields: [_; FIELDS] = [self.bytes, self.spills, self.count_id, self.added, self.removed];
+        let body = fields.map(u64::to_le_bytes).concat();
+        [&body, &Sha256::digest(&body)[..CHECKSUM_BYTES]].concat()
+    }
+
+    fn decode(stored: &[u8]) -> Option<Self> {
+        let [bytes, spills, count_id, added, removed] =
+            stored.as_chunks().0.first_chunk()?.map(u64::from_le_bytes);
+        Some(Self { bytes, spills, count_id, added, removed }).filter(|totals| totals.encode() == stored)
+    }
+}
+
+/// Holds the lock until it is dropped.
+pub struct Ledger {
+    file: File,
+    path: PathBuf,
+    /// `None` if it is new or damaged.
+    pub totals: Option<Totals>,
+}
+
+impl Ledger {
+    pub fn lock(root: &Dir) -> Result<Self> {
+        let (name, deadline) = (layout::ledger_name(), Instant::now() + MAX_WAIT);
+        let path = root.path().join(&name);
+        retry_while_missing(|| {
+            let file = open_or_create(root, &name).during("open", &path)?;
+            if !lock_by(&file, deadline).during("flock", &path)? {
+                return Err(Error::refused(
+                    "ETIMEDOUT",
+                    "flock",
+                    &path,
+                    "another process keeps the quota's lock",
+                ));
+            }
+            let mut ledger = Self { file, path: path.clone(), totals: None };
+            if !os::has_name(&ledger.file).during("fstat", &path)? {
+                return Err(Error::refused("ENOENT", "flock", &path, "it was removed"));
+            }
+            let mut stored = Vec::with_capacity(64);
+            (&ledger.file)
+                .take(FIELDS as u64 * 8 + CHECKSUM_BYTES as u64)
+                .read_to_end(&mut stored)
+                .during("read", &path)?;
+            ledger.totals = Totals::decode(&stored);
+            Ok(ledger)
+        })
+    }
+
+    /// For those who have no quota of their own, and so make no ledger.
+    pub fn lock_if_kept(root: &Dir) -> Option<Self> {
+        root.entry(layout::ledger_name().as_ref()).ok().and_then(|_| Self::lock(root).ok())
+    }
+
+    pub fn write(&mut self, totals: Totals) -> Result<()> {
+        self.totals = Some(totals);
+        os::write_all_at(&self.file, &totals.encode(), 0).during("write", &self.path)
+    }
+}
+
+impl Drop for Ledger {
+    fn drop(&mut self) {
+        // Closing would not do, while a child that is being spawned has a copy of the descriptor.
+        let _ = self.file.unlock();
+    }
+}
+
+fn open_or_create(root: &Dir, name: &str) -> io::Result<File> {
+    let open = || root.open_own_file(name.as_ref(), Use::ReadAndWrite);
+    match open() {
+        Ok(Some(file)) => return Ok(file),
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        Err(error) if error.kind() != ErrorKind::PermissionDenied => return Err(error),
+        Ok(None) | Err(_) => root.remove_file(name.as_ref())?,
+    }
+    root.create_file(name).or_else(|error| match error.kind() {
+        ErrorKind::AlreadyExists => open()?.ok_or(error),
+        _ => Err(error),
+    })
+}
+
+fn lock_by(file: &File, deadline: Instant) -> io::Result<bool> {
+    let mut pause = Duration::from_micros(50);
+    while Instant::now() < deadline {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => thread::sleep(pause),
+            outcome => return Ok(outcome.map(|()| true)?),
+        }
+        pause = (pause * 2).min(Duration::from_millis(2));
+    }
+    Ok(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_to_any_byte_is_seen() {
+        let totals = Totals { bytes: 1, spills: 2, count_id: 3, added: 4, removed: 5 };
+        let stored = totals.encode();
+        assert_eq!(Totals::decode(&stored), Some(totals));
+        for at in 0..stored.len() {
+            let mut damaged = stored.clone();
+            damaged[at] ^= 1;
+            assert_eq!((Totals::decode(&damaged), Totals::decode(&stored[..at])), (None, None));
+        }
+    }
+}
