@@ -108,6 +108,10 @@ export interface CleanupScope {
   spared?: string
   /** The name of the only session directory to enter. */
   sessionDir?: string
+  /** The same, for several. `sessionDir` takes precedence. */
+  sessionDirs?: Array<string>
+  /** Has `list` read what was saved as each spill's `record`. */
+  withRecords?: boolean
 }
 
 export type Content = string | Uint8Array | Array<string | Uint8Array | ShellFile>
@@ -153,6 +157,7 @@ export interface ListedFile {
   path: string
   bytes: number
   modifiedMs: number
+  record?: string
 }
 
 export interface ListedSession {
@@ -161,8 +166,10 @@ export interface ListedSession {
   bytes: number
   /** Of the newest file. */
   modifiedMs?: number
-  /** Filled only when the scope is one session. */
+  /** Filled only when the scope names its sessions. */
   files: Array<ListedFile>
+  /** That of the newest spill that has one. */
+  record?: string
 }
 
 export interface Listing {
@@ -233,6 +240,8 @@ export interface SaveOptions {
   fsync?: boolean
   readingCopy?: boolean
   quota?: SpillQuota
+  /** A few bytes about the spill, which are kept beside it if they can be, and go when it goes. */
+  record?: string
 }
 
 /** Writes `content` as UTF-8 to a new private file, whole or not at all. An array is saved as if joined. */

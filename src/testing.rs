@@ -43,6 +43,7 @@ pub fn request(root: &Path, session_id: &str) -> Request {
         fsync: false,
         reading_copy: true,
         quota: None,
+        record: None,
     }
 }
 

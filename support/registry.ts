@@ -3,11 +3,18 @@
 import { Context, Logger, type Plugin } from '@deepseek-ai/cordis'
 import CodeRuntime from '@deepseek-ai/dsh-code-runtime-worker-thread'
 import SystemPrompt from '@deepseek-ai/dsh-system-prompt'
-import Tools, { defineContentToolFixture } from '@deepseek-ai/dsh-tools'
+import Tools, { defineContentToolFixture, defineTool } from '@deepseek-ai/dsh-tools'
 import type { CodeDispatchLog, ToolExecutionInput, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 
 type Content = CodeDispatchLog['content']
 export type Mount = [plugin: Plugin, config?: object]
+
+interface ShellRun {
+  stdout: string
+  exitCode: number
+  /** The file that holds all of a stream whose end is `stdout`. */
+  spillPath?: string
+}
 
 export interface Registry {
   ctx: Context
@@ -16,6 +23,8 @@ export interface Registry {
   logged: Content[]
   /** Registers a tool that returns `result`. */
   define(name: string, result: string | Content): void
+  /** Registers a `bash` whose value and text have the real one's form. `run` stands for the command. */
+  defineShell(run: (command: string) => ShellRun): void
   call(name: string, args?: object, overrides?: Partial<ToolExecutionInput>): Promise<ToolExecutionResult>
 }
 
@@ -57,6 +66,24 @@ export async function mountRegistry(mounts: Mount[], mode: 'native' | 'both' = '
         defineContentToolFixture({ name, description: name, parameters: {}, execute: async () => content }),
       )
     },
+    defineShell(run) {
+      ctx.tools.register(
+        defineTool({
+          name: 'bash',
+          description: 'bash',
+          parameters: { command: { type: 'string' } },
+          output: {
+            schema: { type: 'json' },
+            render: (_, value) => [{ type: 'text', text: rendered(Object(value)) }],
+          },
+          async execute({ command = '' }) {
+            const { stdout: text, exitCode, spillPath } = run(command)
+            const stdout = { text, truncated: spillPath !== undefined, ...(spillPath && { spillPath }) }
+            return { kind: 'foreground', exitCode, stdout, stderr: { text: '', truncated: false } }
+          },
+        }),
+      )
+    },
     call(name, args = {}, overrides = {}) {
       const input = {
         callId: 'call-1',
@@ -69,6 +96,17 @@ export async function mountRegistry(mounts: Mount[], mode: 'native' | 'both' = '
       return ctx.tools.execute(input as ToolExecutionInput)
     },
   }
+}
+
+function rendered({
+  stdout,
+  exitCode,
+}: {
+  stdout: { text: string; spillPath?: string }
+  exitCode: number
+}): string {
+  const cut = stdout.spillPath ? `\n[output truncated; full output: ${stdout.spillPath}]` : ''
+  return stdout.text + cut + (exitCode ? `\n[exit code: ${exitCode}]` : '')
 }
 
 export function textOf(content: Content): string {

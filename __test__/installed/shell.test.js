@@ -169,3 +169,23 @@ test("what a redactor has changed is saved as it is, and the shell's file is lef
     assertHolds(t, await bash('seq 30000'), seq(30_000))
   })
 })
+
+test('the command line finds what was run, where, and how it ended', async (t) => {
+  await inShell(async ({ bash, job }) => {
+    await bash('seq 20000; exit 4')
+    await job('seq 20001; exit 5')
+    await bash('seq 20002; sleep 30', { timeoutMs: 1000 })
+    await bash('seq 20003')
+  })
+  const bin = join(user.home, 'profiles', 'headless', 'node_modules', '.bin', 'dsh-spill-native')
+  const { files } = JSON.parse(await user.run([bin, 'list', '--failed', '--project', '.', '--json']))
+  t.like(
+    files.map((file) => file.record),
+    [
+      { tool: 'bash', command: 'seq 20002; sleep 30' },
+      { tool: 'job_output', command: 'seq 20001; exit 5', exitCode: 5 },
+      { tool: 'bash', command: 'seq 20000; exit 4', exitCode: 4, project: fs.realpathSync(user.cwd) },
+    ],
+  )
+  t.true((await user.run([bin, 'show', '--last'])) === seq(20_003))
+})

@@ -52,7 +52,7 @@ for (const [whose, policy] of Object.entries({ stock: stockPolicy, our: ourPolic
     define('read', BIG)
     t.is(await runCode('read'), String(BIG.length))
     t.is(read(noticeOf(textOf(logged[0])).locator), BIG)
-    t.is(filesUnder(root).length, 1)
+    t.is(filesUnder(root).filter((file) => file.endsWith('.txt')).length, 1)
   })
 
   test(`${whose} policy: any store is told the owner and the source`, async (t) => {

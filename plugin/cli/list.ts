@@ -1,47 +1,87 @@
 import { basename, dirname } from 'node:path'
-import { formatSize, list } from '#native'
+import { formatSize } from '#native'
 import type { Options } from './arguments.ts'
-import { age, counted, table, type Report } from './output.ts'
-import { select } from './scope.ts'
+import { find, idOf, newestFirst, type FoundFile, type FoundSession } from './find.ts'
+import { age, counted, type Report } from './output.ts'
+import { rootsOf, select } from './scope.ts'
+import { pathTable, textTable, withPath } from './table.ts'
 
 export async function run(options: Options): Promise<Report> {
   const { scope, skipped } = await select(options)
-  const listing = await list(scope)
-  const sessions = listing.sessions.toSorted(newestFirst)
-  const files = sessions.flatMap((session) => session.files).toSorted(newestFirst)
-  const fileCount = sessions.reduce((sum, session) => sum + session.fileCount, 0)
-  const bytes = sessions.reduce((sum, session) => sum + session.bytes, 0)
-  const warnings = [...skipped, ...listing.warnings]
+  const { sessions, warnings: failures, error } = await find(scope, options)
+  const [roots, warnings] = [rootsOf(scope), [...skipped, ...failures]]
+  const showsFiles = options.session !== undefined || options.failed
+  const files = showsFiles ? sessions.flatMap((session) => session.files).toSorted(newestFirst) : undefined
+  const fileCount = sum(sessions.map((session) => session.fileCount))
+  const bytes = sum(sessions.map((session) => session.bytes))
 
-  const rows = options.session
-    ? table(
-        ['SIZE', 'AGE', 'FILE'],
-        files.map((file) => [formatSize(file.bytes), age(file.modifiedMs), file.path]),
-      )
-    : table(
-        ['FILES', 'SIZE', 'AGE', 'SESSION'],
-        sessions.map((each) => [
-          String(each.fileCount),
-          formatSize(each.bytes),
-          age(each.modifiedMs),
-          each.path,
-        ]),
-      )
-  const roots = scope.roots.map((root) => root.path)
-  const total = `${counted(fileCount, 'file')} in ${counted(sessions.length, 'session')}, ${formatSize(bytes)}`
-  const nothing = `No spills${options.session ? ` of session ${options.session}` : ''} in ${roots.join(', ')}`
-
-  const described = sessions.map(({ path, fileCount, bytes, modifiedMs = null }) => {
-    return { name: basename(path), root: dirname(path), fileCount, bytes, modifiedMs }
-  })
+  const lines = (): string[] => {
+    if (sessions.length === 0) return error ? [] : [nothingFound(options, roots)]
+    const [count, size] = options.failed
+      ? [counted(files!.length, 'failed call'), sum(files!.map((file) => file.bytes))]
+      : [counted(fileCount, 'file'), bytes]
+    const total = `${count} in ${counted(sessions.length, 'session')}, ${formatSize(size)}`
+    return [...(showsFiles ? sessions.flatMap(fileRows) : sessionRows(sessions)), total]
+  }
   return {
-    data: { roots, sessions: described, ...(options.session && { files }), fileCount, bytes, warnings },
-    lines: sessions.length > 0 ? [...rows, total] : [nothing],
+    data: { roots, sessions: sessions.map(described), files, fileCount, bytes, warnings },
+    lines: options.json ? [] : lines(),
     warnings,
-    ok: listing.warnings.length === 0,
+    error,
+    ok: failures.length === 0,
   }
 }
 
-function newestFirst(a: { modifiedMs?: number }, b: { modifiedMs?: number }): number {
-  return (b.modifiedMs ?? 0) - (a.modifiedMs ?? 0)
+function described({ path, fileCount, bytes, modifiedMs, record }: FoundSession): object {
+  const { project = null, sessionId = null, parentSessionId = null } = record ?? {}
+  const where = { name: basename(path), root: dirname(path) }
+  return { ...where, fileCount, bytes, modifiedMs: modifiedMs ?? null, project, sessionId, parentSessionId }
+}
+
+function sessionRows(sessions: FoundSession[]): string[] {
+  const hasProjects = sessions.some((session) => session.record?.project)
+  return pathTable(
+    ['FILES', 'SIZE', 'AGE', 'SESSION', ...(hasProjects ? ['PROJECT'] : [])],
+    sessions.map(({ fileCount, bytes, modifiedMs, path, record }) => [
+      String(fileCount),
+      formatSize(bytes),
+      age(modifiedMs),
+      ...(hasProjects ? [basename(path), record?.project ?? '-'] : [path]),
+    ]),
+  )
+}
+
+function fileRows({ path, files, record }: FoundSession): string[] {
+  if (!record) {
+    const rows = files.map((file) => [formatSize(file.bytes), age(file.modifiedMs), file.path])
+    return pathTable(['SIZE', 'AGE', 'FILE'], rows)
+  }
+  const spills = files.filter((file) => !/^[\da-f]{12}\.readable\.txt$/.test(basename(file.path)))
+  return [
+    withPath(`${basename(path)}${record.parentSessionId ? ', a subagent,' : ''} in `, record.project ?? '-'),
+    ...textTable(['ID', 'TIME', 'SIZE', 'TOOL', 'EXIT', 'COMMAND'], spills.map(spillRow)),
+    '',
+  ]
+}
+
+const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: '2-digit' })
+
+function spillRow({ path, bytes, modifiedMs, record }: FoundFile): string[] {
+  const time = new Date(modifiedMs)
+  return [
+    idOf(path) ?? '-',
+    `${DAY.format(time)} ${time.toTimeString().slice(0, 5)}`,
+    formatSize(bytes),
+    record?.tool ?? '-',
+    String(record?.exitCode ?? (record?.failed ? 'fail' : '-')),
+    record ? (record.command?.trim().replace(/\s+/g, ' ') ?? '-') : `(${basename(path)})`,
+  ]
+}
+
+function nothingFound({ failed, project }: Options, roots: string[]): string {
+  return `No spills${failed ? ' of failed calls' : ''}${project ? ` of project ${project}` : ''} in ${roots.join(', ')}`
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, each) => total + each, 0)
 }

@@ -7,7 +7,7 @@ import { HELP, parseCommandLine, UsageError, type Options } from './arguments.ts
 import { messageOf, print, printError, printJson, type Report } from './output.ts'
 
 interface Command {
-  /** Resolves to nothing if it has printed a text of the user's, which is not escaped. */
+  /** Resolves to nothing if it has printed a text of the user's. */
   run(options: Options, operand?: string): Promise<Report | void>
 }
 
@@ -18,6 +18,7 @@ async function main(argv: string[]): Promise<number> {
   else {
     const load = {
       list: () => import('./list.ts'),
+      show: () => import('./show.ts'),
       prune: () => import('./prune.ts'),
       preview: () => import('./preview.ts'),
       doctor: () => import('./doctor/index.ts'),
@@ -28,7 +29,8 @@ async function main(argv: string[]): Promise<number> {
     if (options.json) printJson(report.data)
     else print(report.lines)
     for (const warning of report.warnings) printError(`warning: ${warning}`)
-    return report.ok ? 0 : 1
+    if (report.error) printError(report.error)
+    return report.ok && !report.error ? 0 : 1
   }
   return 0
 }

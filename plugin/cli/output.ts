@@ -1,5 +1,9 @@
 /** Everything is printed through here, with its control characters escaped. */
 
+import { createInterface } from 'node:readline'
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { isErrno } from '../errors.ts'
 import { escaped } from '../terminal.ts'
 
 export interface Report {
@@ -7,11 +11,24 @@ export interface Report {
   data: object
   lines: string[]
   warnings: string[]
+  error?: string
   ok: boolean
 }
 
 export function print(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${escaped(line)}\n`).join(''))
+}
+
+/** A text of the user's. It is verbatim unless it goes to a terminal. */
+export async function printText(chunks: AsyncIterable<string | Uint8Array> | string[]): Promise<void> {
+  const { stdout } = process
+  const lines = async function* (): AsyncIterable<string> {
+    for await (const line of createInterface(Readable.from(chunks)))
+      yield `${line.split('\t').map(escaped).join('\t')}\n`
+  }
+  await pipeline(stdout.isTTY ? lines() : chunks, stdout, { end: false }).catch((error: unknown) => {
+    if (!isErrno(error, 'EPIPE')) throw error
+  })
 }
 
 export function printJson(data: object): void {
@@ -52,13 +69,4 @@ export function age(modifiedMs: number | undefined): string {
   if (elapsed < -1000) return 'future'
   const [unit, ms] = Object.entries(AGE_UNITS).find(([, ms]) => elapsed >= ms) ?? ['second', 1000]
   return counted(Math.floor(Math.max(0, elapsed) / ms), unit)
-}
-
-/** Right-aligns every column but the last. */
-export function table(header: string[], rows: string[][]): string[] {
-  const all = [header, ...rows]
-  const widths = header
-    .slice(0, -1)
-    .map((_, at) => all.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0))
-  return all.map((row) => row.map((cell, at) => cell.padStart(widths[at] ?? 0)).join('  '))
 }

@@ -1,25 +1,34 @@
+import { basename } from 'node:path'
 import { formatSize, parseDuration, parseSize, prune, PruneProgress, type PruneRules } from '#native'
 import { UsageError, type Options } from './arguments.ts'
+import { find } from './find.ts'
 import { counted, withProgress, type Report } from './output.ts'
-import { select } from './scope.ts'
+import { rootsOf, select } from './scope.ts'
 
 export async function run(options: Options): Promise<Report> {
   const rules = rulesOf(options)
   const { scope, skipped } = await select(options)
+  const found = options.session || options.project ? await find(scope, options) : undefined
+  const sessionDirs = found?.sessions.map((session) => basename(session.path))
   const progress = new PruneProgress()
   const status = (): string => `Pruning: ${counted(progress.examined, 'check')} done`
-  const { warnings: failures, ...totals } = await withProgress(prune(scope, rules, progress), status)
+  const { warnings: failures, ...totals } = await withProgress(
+    prune({ roots: scope.roots, sessionDirs }, rules, progress),
+    status,
+  )
   if (totals.keptBytes > (rules.maxBytes ?? Infinity)) {
     failures.push(`${formatSize(totals.keptBytes)} is more than --max-size, but none of it is safe to remove`)
   }
 
   const freed = `${formatSize(totals.freedBytes)} in ${counted(totals.removedFiles, 'file')}`
   const kept = `${formatSize(totals.keptBytes)} in ${counted(totals.keptFiles, 'file')}`
-  const warnings = [...skipped, ...failures]
+  const summary = rules.dryRun ? `Would free ${freed}, and keep ${kept}` : `Freed ${freed}, and kept ${kept}`
+  const warnings = [...skipped, ...(found?.error ? found.warnings : failures)]
   return {
-    data: { roots: scope.roots.map((root) => root.path), dryRun: rules.dryRun, ...totals, warnings },
-    lines: [rules.dryRun ? `Would free ${freed}, and keep ${kept}` : `Freed ${freed}, and kept ${kept}`],
+    data: { roots: rootsOf(scope), dryRun: rules.dryRun, ...totals, warnings },
+    lines: found?.error ? [] : [summary],
     warnings,
+    error: found?.error,
     ok: failures.length === 0,
   }
 }
@@ -28,10 +37,12 @@ function rulesOf({
   'older-than': age,
   'max-size': size,
   session,
+  project,
   'dry-run': dryRun = false,
 }: Options): PruneRules {
   if (!age && !size) {
-    if (!session) throw new UsageError('prune needs --older-than, --max-size or --session')
+    if (!session && !project)
+      throw new UsageError('prune needs --older-than, --max-size or --session, or --project')
     return { cutoffMs: Infinity, includeFuture: true, dryRun }
   }
   const ageMs = age ? parseDuration(age) : Infinity

@@ -1,6 +1,7 @@
 /** What `--root` and `--session` select. */
 
 import { statSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
 import * as native from '#native'
 import { bundleRoot, resolveUserPath, tempDir } from '../paths.ts'
 import type { Options } from './arguments.ts'
@@ -12,14 +13,26 @@ interface Selection {
 }
 
 export async function select({ root, session }: Options): Promise<Selection> {
-  const sessionDir = session && (native.isSessionDirName(session) ? session : native.sessionDirName(session))
-  const kept = (root?.map(existingDirectory) ?? [bundleRoot()]).map((path) => ({
-    path,
-    pruneWhenEmpty: false,
-  }))
-  const temp = root ? { roots: [], warnings: [] } : await native.discoverDefaultRoots(tempDir())
+  const { sessionDir, itsRoot } = session ? sessionOf(session) : {}
+  const named = root?.map(existingDirectory) ?? (itsRoot ? [itsRoot] : undefined)
+  const kept = (named ?? [bundleRoot()]).map((path) => ({ path, pruneWhenEmpty: false }))
+  const temp = named ? { roots: [], warnings: [] } : await native.discoverDefaultRoots(tempDir())
   const roots = [...kept, ...temp.roots.map((path) => ({ path, pruneWhenEmpty: true }))]
   return { scope: { roots, sessionDir }, skipped: temp.warnings }
+}
+
+/** Takes a session's id, its directory's name or path, or a locator in it. Only a path tells the root. */
+function sessionOf(typed: string): { sessionDir: string; itsRoot?: string } {
+  const dir = [typed, dirname(typed)].find((path) => native.isSessionDirName(basename(path)))
+  if (dir === undefined) return { sessionDir: native.sessionDirName(typed) }
+  return {
+    sessionDir: basename(dir),
+    itsRoot: dirname(dir) === '.' ? undefined : resolveUserPath(dirname(dir)),
+  }
+}
+
+export function rootsOf({ roots }: native.CleanupScope): string[] {
+  return roots.map((root) => root.path)
 }
 
 function existingDirectory(typed: string): string {

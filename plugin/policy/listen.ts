@@ -3,8 +3,10 @@
 import type { Context, Events } from '@deepseek-ai/cordis'
 import type { SpillSource } from '@deepseek-ai/dsh-spill'
 import type { CodeDispatchLog, ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
+import type { SpillRecord } from '../record.ts'
 import type { Cap } from './cap.ts'
 import type { PreviewSettings } from './config.ts'
+import { describeCall } from './describe.ts'
 import { replace, type Oversized, type Version } from './replace.ts'
 import { isShellTool, outputFinder } from './shell/index.ts'
 import {
@@ -22,6 +24,8 @@ type Content = CodeDispatchLog['content']
 /** `currentCap` is asked for each result. While there is none, the policy does nothing. */
 export function listen(ctx: Context, currentCap: () => Cap | undefined, settings: PreviewSettings): void {
   const findOutput = outputFinder(ctx)
+  /** What each running program has called. The log's copy of a result comes with no arguments and no value. */
+  const nestedCalls = new WeakMap<ToolExecution['token'], Map<string, SpillRecord>>()
 
   /**
    * Resolves to the replacement, or to nothing if the content is to stay. It never rejects. `result` is
@@ -50,7 +54,8 @@ export function listen(ctx: Context, currentCap: () => Cap | undefined, settings
       if (!output && cap.holds(texts)) return undefined
       const versions: Oversized['versions'] = output ? versionsOf(output) : [{ parts: texts }]
       const inline = output && (await ifWithin(cap, versions[0].parts))
-      const oversized = { versions, sessionId: exec.agent?.session.header.id, source }
+      const record = result ? describeCall(exec, result) : nestedCalls.get(exec.token)?.get(source.callId)
+      const oversized = { versions, sessionId: exec.agent?.session.header.id, source, record }
       return [{ type: 'text', text: inline ?? (await replace(ctx, oversized, cap, settings)) }]
     } catch (error) {
       ctx.logger.warn(
@@ -65,6 +70,10 @@ export function listen(ctx: Context, currentCap: () => Cap | undefined, settings
 
   const boundResult: Events['tools/post-execute'] = async (exec, result, next) => {
     const decision = await next()
+    if (exec.parent !== undefined) {
+      const calls = nestedCalls.get(exec.parent) ?? new Map<string, SpillRecord>()
+      nestedCalls.set(exec.parent, calls.set(exec.callId, describeCall(exec, result)))
+    }
     if (decision.kind !== 'accept' || Object.hasOwn(decision, 'value')) return decision
     // A nested result goes to a program, and a spilled `read` would only send the model to read again.
     if (exec.parent !== undefined || exec.name === 'read') return decision

@@ -4,6 +4,7 @@ import type { Context } from '@deepseek-ai/cordis'
 import type { SaveTextSpill, SpillSource } from '@deepseek-ai/dsh-spill'
 import { surveyText, type PreviewOptions, type TextPreview } from '#native'
 import { endingsFor, retrievalHint, withNotice } from '../notice.ts'
+import { encodeRecord, type SpillRecord } from '../record.ts'
 import { onePassOf } from '../store/one-pass.ts'
 import type { Cap } from './cap.ts'
 import type { PreviewSettings } from './config.ts'
@@ -19,6 +20,7 @@ export interface Oversized {
   versions: [Version, ...Version[]]
   sessionId: SaveTextSpill['owner']['sessionId'] | undefined
   source: SpillSource
+  record: SpillRecord | undefined
 }
 
 interface Spill {
@@ -74,7 +76,7 @@ export async function replace(
 
 async function save(
   ctx: Context,
-  { sessionId, source }: Oversized,
+  { sessionId, source, record }: Oversized,
   parts: Part[],
   preview: PreviewOptions,
 ): Promise<Spill> {
@@ -83,7 +85,14 @@ async function save(
   if (!store) throw new Error('no ctx.spillStore is mounted')
   const suggestedName = `${source.toolName}.txt`
 
-  const saved = await onePassOf(store)?.save({ sessionId, suggestedName, content: parts, preview })
+  const request = {
+    sessionId,
+    suggestedName,
+    content: parts,
+    preview,
+    record: record && encodeRecord(record),
+  }
+  const saved = await onePassOf(store)?.save(request)
   if (saved) return { locator: saved.path, hint: retrievalHint(saved.readingCopy), preview: saved.preview! }
   const content = (await textsOf(parts)).join('')
   const [ref, surveyed] = await Promise.all([

@@ -12,6 +12,7 @@ export interface SpillRequest<Content = native.Content> {
   content: Content
   /** Gathered in the same pass. */
   preview?: native.PreviewOptions
+  record?: string
   signal?: AbortSignal
 }
 

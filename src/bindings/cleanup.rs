@@ -25,6 +25,10 @@ pub struct CleanupScope {
     pub spared: Option<String>,
     /// The name of the only session directory to enter.
     pub session_dir: Option<String>,
+    /// The same, for several. `sessionDir` takes precedence.
+    pub session_dirs: Option<Vec<String>>,
+    /// Has `list` read what was saved as each spill's `record`.
+    pub with_records: Option<bool>,
 }
 
 impl From<CleanupScope> for Scope {
@@ -34,7 +38,12 @@ impl From<CleanupScope> for Scope {
             prune_when_empty: root.prune_when_empty,
         };
         let roots = scope.roots.into_iter().map(scoped).collect();
-        Self { roots, excluded: scope.spared.map(literal_path), session_dir: scope.session_dir }
+        let named = scope.session_dir.map(|name| vec![name]).or(scope.session_dirs);
+        Self {
+            roots,
+            excluded: scope.spared.map(literal_path),
+            session_dirs: named.map(FromIterator::from_iter),
+        }
     }
 }
 
@@ -62,6 +71,7 @@ pub struct ListedFile {
     pub path: String,
     pub bytes: f64,
     pub modified_ms: f64,
+    pub record: Option<String>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -71,19 +81,22 @@ pub struct ListedSession {
     pub bytes: f64,
     /// Of the newest file.
     pub modified_ms: Option<f64>,
-    /// Filled only when the scope is one session.
+    /// Filled only when the scope names its sessions.
     pub files: Vec<ListedFile>,
+    /// That of the newest spill that has one.
+    pub record: Option<String>,
 }
 
 impl From<SessionListing> for ListedSession {
-    fn from(SessionListing { path, file_count, bytes, modified_ms, files }: SessionListing) -> Self {
-        let files = files.into_iter().map(|file| ListedFile {
+    fn from(SessionListing { path, file_count, bytes, modified_ms, files, record }: SessionListing) -> Self {
+        let files = files.into_iter().map(|(file, record)| ListedFile {
             path: plain_path(&path.join(file.name)),
             bytes: file.bytes as f64,
             modified_ms: file.modified_ms,
+            record,
         });
         let (files, path) = (files.collect(), plain_path(&path));
-        Self { path, file_count: file_count as f64, bytes: bytes as f64, modified_ms, files }
+        Self { path, file_count: file_count as f64, bytes: bytes as f64, modified_ms, files, record }
     }
 }
 
@@ -97,7 +110,9 @@ pub struct Listing {
 pub fn list(env: &Env, scope: CleanupScope) -> Result<Object<'_>> {
     in_background(env, move || {
         let warnings = Warnings::default();
-        let sessions = cleanup::list(&scope.into(), &warnings).into_iter().map(Into::into).collect();
+        let with_records = scope.with_records == Some(true);
+        let sessions =
+            cleanup::list(&scope.into(), with_records, &warnings).into_iter().map(Into::into).collect();
         Listing { sessions, warnings: warnings.into_messages() }
     })
 }

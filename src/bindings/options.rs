@@ -37,6 +37,8 @@ pub struct SaveOptions {
     pub fsync: Option<bool>,
     pub reading_copy: Option<bool>,
     pub quota: Option<SpillQuota>,
+    /// A few bytes about the spill, which are kept beside it if they can be, and go when it goes.
+    pub record: Option<String>,
 }
 
 pub(super) fn request_of(env: &Env, options: &Fields) -> Result<Request> {
@@ -48,6 +50,7 @@ pub(super) fn request_of(env: &Env, options: &Fields) -> Result<Request> {
         fsync: options.flag("fsync")?,
         reading_copy: options.flag("readingCopy")?,
         quota: quota.map(|quota| Arc::clone(&quota.0)),
+        record: options.optional("record", "a string")?,
     })
 }
 

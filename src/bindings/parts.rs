@@ -66,6 +66,7 @@ impl SpillWriter {
             fsync: options.fsync,
             reading_copy: options.reading_copy,
             quota: quota.map(|quota| Arc::clone(&quota.0)),
+            record: None,
         };
         Ok(Self { pass: Ok(Pass::new(Some(request), None)) })
     }

@@ -5,6 +5,7 @@
 //! <root>/session-043a718774c5/
 //!     9f86d081884c-bash.txt         a spill, verbatim
 //!     9f86d081884c.readable.txt     its reading copy, if it needs one
+//!     9f86d081884c.record.json      where it came from, if our policy made it
 //!     .9f86d081884c.partial         a write in progress, where files cannot be unnamed
 //! ```
 
@@ -21,6 +22,7 @@ pub const DEFAULT_ROOT_PREFIX: &str = "dsh-spill-";
 const DEFAULT_ROOT_RANDOM_CHARS: usize = 6;
 const SESSION_PREFIX: &str = "session-";
 const READING_COPY_SUFFIX: &str = ".readable.txt";
+const RECORD_SUFFIX: &str = ".record.json";
 const PARTIAL_SUFFIX: &str = ".partial";
 const ID_DIGITS: usize = 12;
 
@@ -55,6 +57,10 @@ impl Id {
         format!("{self}{READING_COPY_SUFFIX}")
     }
 
+    pub fn record_name(self) -> String {
+        format!("{self}{RECORD_SUFFIX}")
+    }
+
     pub fn partial_name(self) -> String {
         format!(".{self}{PARTIAL_SUFFIX}")
     }
@@ -75,6 +81,7 @@ impl fmt::Display for Id {
 pub enum Role {
     Spill(Id),
     ReadingCopy(Id),
+    Record(Id),
     Partial(Id),
     Other,
 }
@@ -88,6 +95,7 @@ impl Role {
         match (Id::parse(digits), visible) {
             (Some(id), None) if rest.starts_with('-') => Self::Spill(id),
             (Some(id), None) if rest == READING_COPY_SUFFIX => Self::ReadingCopy(id),
+            (Some(id), None) if rest == RECORD_SUFFIX => Self::Record(id),
             (Some(id), Some(_)) if name == id.partial_name() || name == id.partial_copy_name() => {
                 Self::Partial(id)
             }
@@ -219,6 +227,7 @@ mod tests {
         assert_eq!(Role::of(&id.spill_name(&[], NAME_MAX)), Role::Spill(id));
         assert_eq!(Role::of(&format!("{id}-x.readable.txt")), Role::Spill(id));
         assert_eq!(Role::of(&id.reading_copy_name()), Role::ReadingCopy(id));
+        assert_eq!(Role::of(&id.record_name()), Role::Record(id));
         assert_eq!(Role::of(&id.partial_name()), Role::Partial(id));
         assert_eq!(Role::of(&id.partial_copy_name()), Role::Partial(id));
         for other in ["", "notes.partial", ".0123456789AB.partial", "+123456789ab-x", "中文中文中文"] {

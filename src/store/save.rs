@@ -19,6 +19,8 @@ pub struct Request {
     pub fsync: bool,
     pub reading_copy: bool,
     pub quota: Option<Arc<Quota>>,
+    /// Kept beside the spill, if it can be.
+    pub record: Option<String>,
 }
 
 #[derive(Debug)]
@@ -102,13 +104,19 @@ impl Files {
         let bytes = self.original.bytes();
         let mut room = request.quota.as_ref().map(|quota| self.find_room(quota, request)).transpose()?;
         // What stands beside a spill takes only the room that there is.
-        copy.take_if(|copy| room.as_mut().is_some_and(|room| !room.extend(copy.bytes())));
+        let mut has_room = |bytes| room.as_mut().is_none_or(|room| room.extend(bytes));
+        copy.take_if(|copy| !has_room(copy.bytes()));
+        let record = request.record.as_ref().filter(|record| has_room(record.len() as u64));
         let path = self.name_original(&request.suggested_name)?;
         let copy = copy
             .and_then(|mut copy| Some((optional(copy.publish(&self.id.reading_copy_name()))?, copy.bytes())));
         let (reading_copy, copy_bytes) = copy.unzip();
+        let record_bytes = record.and_then(|record| {
+            optional(self.original.write_beside(&self.id.record_name(), record.as_bytes()))?;
+            Some(record.len() as u64)
+        });
         if let Some(room) = room {
-            room.take(bytes + copy_bytes.unwrap_or(0));
+            room.take(bytes + copy_bytes.unwrap_or(0) + record_bytes.unwrap_or(0));
         }
         tracing::debug!(?path, bytes, "saved");
         Ok(Saved { path, reading_copy })
@@ -140,7 +148,7 @@ impl Files {
 
 /// What stands beside a spill is done without, if it fails.
 fn optional<T>(result: Result<T>) -> Option<T> {
-    result.inspect_err(|error| tracing::warn!(%error, "saving the original alone")).ok()
+    result.inspect_err(|error| tracing::warn!(%error, "saving without a reading copy or a record")).ok()
 }
 
 #[cfg(test)]

@@ -13,24 +13,33 @@ pub struct SessionListing {
     pub bytes: u64,
     /// Of the newest file.
     pub modified_ms: Option<f64>,
-    /// Filled only when the scope is one session.
-    pub files: Vec<StoredFile>,
+    /// Filled only when the scope names its sessions.
+    pub files: Vec<(StoredFile, Option<String>)>,
+    /// That of the newest spill that has one.
+    pub record: Option<String>,
 }
 
-pub fn list(scope: &Scope, warnings: &Warnings) -> Vec<SessionListing> {
+pub fn list(scope: &Scope, with_records: bool, warnings: &Warnings) -> Vec<SessionListing> {
     let mut listings = Vec::new();
     scope.for_each_root(warnings, |root, _| {
         scope.for_each_session(&root, warnings, |_, session| {
+            let read = |record: &StoredFile| with_records.then(|| record.read_as_record(&session.dir));
             let mut listing = SessionListing { path: session.dir.path().into(), ..SessionListing::default() };
+            let mut newest_record = None::<StoredFile>;
             session.for_each_spill(warnings, |spill| {
                 for file in spill.files() {
                     listing.file_count += 1;
                     listing.bytes = listing.bytes.saturating_add(file.bytes);
                     listing.modified_ms = Some(file.modified_ms.max(listing.modified_ms.unwrap_or(f64::MIN)));
-                    listing.files.extend(scope.session_dir.is_some().then(|| file.clone()));
+                    if scope.session_dirs.is_some() {
+                        let record = spill.record.as_ref().filter(|_| *file == spill.file);
+                        listing.files.push((file.clone(), record.and_then(read)));
+                    }
                 }
+                let both = newest_record.take().into_iter().chain(spill.record);
+                newest_record = both.max_by(|a, b| a.modified_ms.total_cmp(&b.modified_ms));
             });
-            listings.push(listing);
+            listings.push(SessionListing { record: newest_record.as_ref().and_then(read), ..listing });
         });
     });
     listings

@@ -35,7 +35,7 @@ pub struct Tally {
 impl Tally {
     fn add(&mut self, spill: &Spill) {
         self.files += spill.files().count() as u64;
-        self.bytes = self.bytes.saturating_add(spill.disk_bytes());
+        self.bytes = spill.files().map(|file| file.bytes).fold(self.bytes, u64::saturating_add);
     }
 }
 

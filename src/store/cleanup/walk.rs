@@ -23,8 +23,8 @@ pub struct Scope {
     pub roots: Vec<ScopedRoot>,
     /// A directory to stay out of, by whatever path it is reached.
     pub excluded: Option<PathBuf>,
-    /// The name of the only session directory to enter.
-    pub session_dir: Option<String>,
+    /// The names of the only session directories to enter.
+    pub session_dirs: Option<HashSet<String>>,
 }
 
 /// An open root or session directory.
@@ -56,19 +56,20 @@ impl Scope {
         warnings: &Warnings,
         mut visit: impl FnMut(&str, CheckedDir),
     ) {
-        let wanted = |name: &&str| {
-            layout::is_session_dir_name(name) && self.session_dir.as_ref().is_none_or(|only| only == name)
-        };
-        let scanned = root.dir.names().and_then(|names| {
-            for name in names {
-                if let Some(name) = name?.to_str().filter(wanted)
-                    && let Some(session) = root.session(name, warnings)
-                {
-                    visit(name, session);
-                }
+        let mut enter = |name: &str| {
+            if layout::is_session_dir_name(name)
+                && let Some(session) = root.session(name, warnings)
+            {
+                visit(name, session);
             }
-            Ok(())
-        });
+        };
+        if let Some(names) = &self.session_dirs {
+            return names.iter().for_each(|name| enter(name));
+        }
+        let scanned = root
+            .dir
+            .names()
+            .and_then(|mut names| names.try_for_each(|name| name.map(|name| enter(&name.to_string_lossy()))));
         warnings.unless_missing("failed to scan a root", scanned.during("scandir", root.dir.path()));
     }
 }
