@@ -2,9 +2,11 @@
 
 import '@deepseek-ai/dsh-spill'
 import '@deepseek-ai/schemastery'
+import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import { timed } from './measure.ts'
+import type { Route } from './routes.ts'
 import { MB, textOf, type Kind } from './texts.ts'
 
 /** Another thread does the sampling, since this one may be blocked at the peak. */
@@ -27,6 +29,16 @@ const measures: Record<string, (...args: string[]) => Promise<number>> = {
     const { saveTextFile } = await import(name)
     const content = textOf(kind as Kind, 64 * MB)
     return extraMiB(() => saveTextFile({ root, sessionId: 'memory', suggestedName: 'bash.txt', content }))
+  },
+
+  async call(route, file) {
+    const { calling, callingShell } = await import('./routes.ts')
+    const text = readFileSync(file, 'utf8')
+    const call =
+      route === 'shell'
+        ? await callingShell(file, text.slice(-60_000).toWellFormed())
+        : await calling(route as Route)
+    return extraMiB(() => call(text))
   },
 
   async sweep(path) {

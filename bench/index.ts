@@ -4,7 +4,10 @@ import { writeFileSync } from 'node:fs'
 import { availableParallelism, cpus, release } from 'node:os'
 import { parseArgs } from 'node:util'
 import { chart } from './chart.ts'
+import { Corpus } from './corpus.ts'
 import { imports, stalls } from './footprint.ts'
+import { headline } from './headline.ts'
+import { large } from './large.ts'
 import { readLogs } from './logs.ts'
 import { profile } from './profile.ts'
 import { retainers } from './retainers.ts'
@@ -20,10 +23,14 @@ const logs = values.logs === undefined ? undefined : readLogs(values.logs)
 
 const sections: Record<string, () => Promise<void>> = {
   score: async () => (logs ? score(logs) : console.log('\nThe score needs labelled logs: --logs FILE')),
-  async saves() {
-    const cases = await saves()
-    if (values.chart) writeFileSync(values.chart, chart(cases, `Node ${parseInt(process.versions.node)}`))
+  async logs() {
+    const corpus = new Corpus(logs)
+    const bars = await headline(corpus)
+    if (values.chart)
+      writeFileSync(values.chart, chart(bars, `${corpus.name}, Node ${parseInt(process.versions.node)}`))
   },
+  large: () => large(new Corpus(logs)),
+  saves,
   calls: toolCalls,
   stalls,
   retainers,

@@ -2,8 +2,8 @@
 
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 
-/** Takes one sample. Whatever it does outside {@link timed} is not counted. */
-export type Sampler = () => Promise<number>
+/** Takes one sample of one of its inputs. Whatever it does outside {@link timed} is not counted. */
+export type Sampler = (input: number) => Promise<number>
 
 const LONG_SAMPLE_MS = 10
 
@@ -15,27 +15,34 @@ async function collectGarbage(): Promise<void> {
   await sleep(10)
 }
 
-/** The median sample of each, after a warm-up. The order changes from round to round. */
+/**
+ * The median sample of each after a warm-up, averaged over so many `inputs`. The order changes from turn to
+ * turn.
+ */
 export async function interleave<Name extends string>(
   rounds: number,
   samplers: Record<Name, Sampler>,
+  inputs = 1,
 ): Promise<Record<Name, number>> {
   const contenders = Object.entries<Sampler>(samplers).map(([name, sample]) => ({
     name,
     sample,
-    samples: [] as number[],
+    samples: Array.from({ length: inputs }, (): number[] => []),
   }))
   let seed = 1
   const draw = (): number => (seed = (seed * 48271) % 0x7fffffff)
-  for (let round = -Math.ceil(rounds / 5); round < rounds; round++) {
+  for (let turn = -Math.ceil(rounds / 5) * inputs; turn < rounds * inputs; turn++) {
+    const input = Math.abs(turn) % inputs
     const shuffled = contenders.map((each) => ({ ...each, place: draw() })).sort((a, b) => a.place - b.place)
     for (const { sample, samples } of shuffled) {
-      const value = await sample()
-      if (round >= 0) samples.push(value)
+      const value = await sample(input)
+      if (turn >= 0) samples[input]!.push(value)
       if (value > LONG_SAMPLE_MS) await collectGarbage()
     }
   }
-  return Object.fromEntries(contenders.map(({ name, samples }) => [name, median(samples)])) as Record<
+  const typical = (samples: number[][]): number =>
+    samples.reduce((sum, each) => sum + median(each), 0) / inputs
+  return Object.fromEntries(contenders.map(({ name, samples }) => [name, typical(samples)])) as Record<
     Name,
     number
   >

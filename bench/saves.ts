@@ -1,28 +1,14 @@
 import { writeFileSync } from 'node:fs'
-import * as stockPolicy from '@deepseek-ai/dsh-spill-policy'
-import * as ourPolicy from 'dsh-spill-native/policy'
-import { mountRegistry, noticeOf, textOf as contentText, type Mount } from '../support/registry.ts'
-import type { Bar } from './chart.ts'
-import { geometricMean, interleave, timed, type Sampler } from './measure.ts'
+import { geometricMean, interleave, timed } from './measure.ts'
 import { figure, printTable, times, VERSUS, versus } from './report.ts'
-import {
-  freshPath,
-  mount,
-  ours,
-  ourStore,
-  saving,
-  stock,
-  STOCK,
-  thenClear,
-  tunedJs,
-  type Save,
-} from './stores.ts'
+import { calling } from './routes.ts'
+import { freshPath, mount, ours, ourStore, saving, stock, thenClear, tunedJs, type Save } from './stores.ts'
 import { KB, linesOf, LOGS, MB, sizeName, textOf } from './texts.ts'
 
 const roundsFor = (bytes: number): number =>
   bytes < MB ? 2001 : bytes < 4 * MB ? 101 : bytes < 32 * MB ? 21 : 5
 
-export async function saves(): Promise<Bar[]> {
+export async function saves(): Promise<void> {
   const cases = []
   for (const bytes of [64 * KB, MB, 16 * MB]) {
     for (const kind of LOGS) {
@@ -52,7 +38,7 @@ export async function saves(): Promise<Bar[]> {
   const rows = cases.map(({ name, stock, tuned, ours, limit }) => {
     return [name, ...[stock, tuned, ours, limit].map(figure), times(stock / ours), times(ours / limit)]
   })
-  printTable('saveText', header, rows)
+  printTable('saveText on plain lines', header, rows)
 
   const gains = cases.map((each) => each.stock / each.ours)
   const large = cases.filter((each) => each.bytes >= MB)
@@ -69,7 +55,6 @@ export async function saves(): Promise<Bar[]> {
       ],
     ],
   )
-  return cases
 }
 
 export async function otherSaves(): Promise<void> {
@@ -122,21 +107,16 @@ export async function otherSaves(): Promise<void> {
 }
 
 export async function toolCalls(): Promise<void> {
+  const [byStock, byEnds, byDigest] = [await calling('stock'), await calling('ends'), await calling('digest')]
   const rows = []
-  for (const kind of LOGS) {
+  for (const kind of [...LOGS, 'one-line JSON'] as const) {
     const text = textOf(kind, 16 * MB)
-    const through = async (store: Mount, policy: Mount[0]): Promise<Sampler> => {
-      const registry = await mountRegistry([store, [policy, { maxInlineBytes: 50_000 }]])
-      registry.define('tool', text)
-      // Throws unless the result was spilled.
-      return saving(async () => noticeOf(contentText((await registry.call('tool')).content)))
-    }
     const ms = await interleave(15, {
-      stock: await through(STOCK, stockPolicy),
-      ours: await through(ourStore(), ourPolicy),
-      storeOnly: await through(ourStore(), stockPolicy),
+      stock: saving(() => byStock(text)),
+      ours: saving(() => byEnds(text)),
+      digest: saving(() => byDigest(text)),
     })
-    rows.push([...versus(`16 MB ${kind}`, ms), times(ms.stock / ms.storeOnly)])
+    rows.push([...versus(`16 MB ${kind}`, ms), times(ms.stock / ms.digest)])
   }
-  printTable('A whole tool call through the registry', [...VERSUS, 'With our store alone'], rows)
+  printTable('A tool call on plain lines, with `ends`', [...VERSUS, 'With the digest'], rows)
 }

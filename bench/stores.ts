@@ -55,6 +55,6 @@ export async function thenClear(sample: Promise<number>): Promise<number> {
   return value
 }
 
-export function saving(work: () => unknown): Sampler {
-  return () => thenClear(timed(work))
+export function saving(work: (input: number) => unknown): Sampler {
+  return (input) => thenClear(timed(() => work(input)))
 }

@@ -22,7 +22,7 @@ export interface Registry {
   /** The session log's copies of what `run_code` called. */
   logged: Content[]
   /** Registers a tool that returns `result`. */
-  define(name: string, result: string | Content): void
+  define(name: string, result: string | Content | (() => string)): void
   /** Registers a `bash` whose value and text have the real one's form. `run` stands for the command. */
   defineShell(run: (command: string) => ShellRun): void
   call(name: string, args?: object, overrides?: Partial<ToolExecutionInput>): Promise<ToolExecutionResult>
@@ -61,10 +61,11 @@ export async function mountRegistry(mounts: Mount[], mode: 'native' | 'both' = '
     warnings,
     logged,
     define(name, result) {
-      const content: Content = typeof result === 'string' ? [{ type: 'text', text: result }] : result
-      ctx.tools.register(
-        defineContentToolFixture({ name, description: name, parameters: {}, execute: async () => content }),
-      )
+      const execute = async (): Promise<Content> =>
+        typeof result === 'object'
+          ? result
+          : [{ type: 'text', text: typeof result === 'string' ? result : result() }]
+      ctx.tools.register(defineContentToolFixture({ name, description: name, parameters: {}, execute }))
     },
     defineShell(run) {
       ctx.tools.register(

@@ -1,0 +1,42 @@
+/** The digest of a very large result: how long it holds up the event loop, its memory, and how it scales. */
+
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Corpus } from './corpus.ts'
+import { inFreshProcess } from './footprint.ts'
+import { interleave, longestStall, timed } from './measure.ts'
+import { figure, printTable, times } from './report.ts'
+import { calling, callingShell } from './routes.ts'
+import { ROOT, thenClear } from './stores.ts'
+import { MB } from './texts.ts'
+
+export async function large(corpus: Corpus): Promise<void> {
+  const [tenth, text] = [corpus.joined(6 * MB), corpus.joined(60 * MB)]
+  const file = join(ROOT, 'shell', 'stdout.log')
+  mkdirSync(join(ROOT, 'shell'), { mode: 0o700 })
+  writeFileSync(file, text)
+
+  const [stock, digest] = [await calling('stock'), await calling('digest')]
+  const shell = await callingShell(file, text.slice(-60_000).toWellFormed())
+  const each = (measure: (work: () => Promise<unknown>) => Promise<number>) => ({
+    stock: () => thenClear(measure(() => stock(text))),
+    digest: () => thenClear(measure(() => digest(text))),
+    shell: () => thenClear(measure(shell)),
+  })
+  const ms = await interleave(7, { ...each(timed), tenth: () => thenClear(timed(() => digest(tenth))) })
+  const stall = await interleave(7, each(longestStall))
+
+  const names = { stock: 'Stock', digest: 'The digest', shell: "The digest, from the shell's file" }
+  printTable(
+    `A tool call of 60 MB of ${corpus.name}`,
+    ['Case', 'Time, ms', 'Longest stall, ms', 'Stock ÷ that', 'Extra memory, MiB'],
+    (['stock', 'digest', 'shell'] as const).map((key) => [
+      names[key],
+      figure(ms[key]),
+      figure(stall[key]),
+      times(stall.stock / stall[key]),
+      figure(inFreshProcess('call', key, file)),
+    ]),
+  )
+  console.log(`\nWith the digest, 60 MB takes ${times(ms.digest / ms.tenth)} as long as 6 MB.`)
+}

@@ -1,0 +1,66 @@
+/** The ways to have the harness handle a large result, each in a registry of its own. */
+
+import { registerHooks } from 'node:module'
+import * as stockPolicy from '@deepseek-ai/dsh-spill-policy'
+import * as ourPolicy from 'dsh-spill-native/policy'
+import { mountRegistry, noticeOf, textOf, type Mount, type Registry } from '../support/registry.ts'
+import { ourStore, STOCK, type Save } from './stores.ts'
+
+const CAP = { maxInlineBytes: 50_000 }
+
+/** The stock policy as npm's override leaves it, importing our retainer. */
+async function overriddenPolicy(): Promise<Mount[0]> {
+  const [url, retention] = [
+    `${import.meta.resolve('@deepseek-ai/dsh-spill-policy')}?override`,
+    import.meta.resolve('dsh-spill-native/retention'),
+  ]
+  const hooks = registerHooks({
+    resolve: (name, context, next) =>
+      next(
+        context.parentURL === url && name === '@deepseek-ai/dsh-output-retention' ? retention : name,
+        context,
+      ),
+  })
+  return import(url).finally(() => hooks.deregister())
+}
+
+const ROUTES = {
+  stock: async (): Promise<Mount[]> => [STOCK, [stockPolicy, CAP]],
+  /** The bundle: our digest, inside the stock policy. */
+  digest: async (): Promise<Mount[]> => [
+    ourStore(),
+    [ourPolicy, { ...CAP, preview: 'digest', maxPreviewBytes: 16_000 }],
+    [stockPolicy, CAP],
+  ],
+  ends: async (): Promise<Mount[]> => [ourStore(), [ourPolicy, CAP]],
+  override: async (): Promise<Mount[]> => [ourStore(), [await overriddenPolicy(), CAP]],
+  storeOnly: async (): Promise<Mount[]> => [ourStore(), [stockPolicy, CAP]],
+}
+
+export type Route = keyof typeof ROUTES
+
+export async function registryOf(route: Route): Promise<Registry> {
+  return mountRegistry(await ROUTES[route]())
+}
+
+/** Has a tool return the text. It rejects unless the result was spilled. */
+export async function calling(route: Route): Promise<Save> {
+  const registry = await registryOf(route)
+  let result = ''
+  registry.define('tool', () => result)
+  return async (text) => {
+    result = text
+    const shown = textOf((await registry.call('tool')).content)
+    return noticeOf(shown.slice(shown.lastIndexOf('\n') + 1))
+  }
+}
+
+/** Has `bash` return the end of what is in `file`, as the shell does. */
+export async function callingShell(file: string, tail: string): Promise<() => Promise<void>> {
+  const registry = await registryOf('digest')
+  registry.defineShell(() => ({ stdout: tail, exitCode: 1, spillPath: file }))
+  return async () => {
+    const { hint } = noticeOf(textOf((await registry.call('bash')).content))
+    if (hint.includes('is lost')) throw new Error("the shell's file was not taken")
+  }
+}
