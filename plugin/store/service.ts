@@ -16,6 +16,9 @@ export interface SaveStreamSpill extends Omit<SaveTextSpill, 'content'> {
   signal?: AbortSignal
 }
 
+// cordis calls methods on a proxy, which lacks #private members and is slow for any key but a symbol.
+const SPILLS = Symbol('spills')
+
 /** `ctx.spillStore` on the local filesystem. */
 export class LocalSpillStore extends SpillStore {
   // No defaults here: the store has to know whether `cleanupPeriodDays` was given. Any value may be quoted.
@@ -28,9 +31,7 @@ export class LocalSpillStore extends SpillStore {
   }) as z<Config>
 
   readonly config: ResolvedConfig
-  // cordis calls methods on a proxy, which lacks #private members and adds microseconds to each
-  // access. So the state is in one plain property.
-  private readonly spills: Spills
+  private readonly [SPILLS]: Spills
   /** @internal */
   readonly [ONE_PASS]: OnePass
 
@@ -39,7 +40,7 @@ export class LocalSpillStore extends SpillStore {
     super(ctx)
     this.config = settings.config
     warnOfSettings(ctx, settings.warnings)
-    const spills = (this.spills = new Spills(settings, failureReporter()))
+    const spills = (this[SPILLS] = new Spills(settings, failureReporter()))
     this[ONE_PASS] = {
       isAllowed: () => this.saveText === OWN_SAVE_TEXT,
       save: (request) => spills.save(request),
@@ -52,19 +53,19 @@ export class LocalSpillStore extends SpillStore {
 
   /** The absolute root. Reading it creates the default root, but not a configured one. */
   get root(): string {
-    return this.spills.settings.root ?? privateRoot()
+    return this[SPILLS].settings.root ?? privateRoot()
   }
 
   async saveText(input: SaveTextSpill): Promise<SpillRef> {
     const request = requestOf(input)
     assertText(request.content, 'content')
-    return refOf(await this.spills.save(request))
+    return refOf(await this[SPILLS].save(request))
   }
 
   /** As `saveText`, in constant memory. The source is read no faster than the disk takes it. */
   async saveStream(input: SaveStreamSpill): Promise<SpillRef> {
     const request = { ...requestOf(input), signal: input.signal }
-    return refOf(await this.spills.saveStream(request))
+    return refOf(await this[SPILLS].saveStream(request))
   }
 }
 

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod count;
+pub mod lanes;
 mod pairs;
 
 use std::borrow::Cow;

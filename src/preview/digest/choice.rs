@@ -6,7 +6,7 @@ use super::form::{Form, Look, MAX_STRAYS};
 use super::kept::{Entry, Kept};
 use super::kinds::Key;
 use super::log::{SHELL_MARKER, VERY_END};
-use super::signal::Severity;
+use super::words::Severity;
 
 /// A line that is worth less does not earn its tokens, even where there is room.
 const MIN_WORTH: f32 = 0.002;

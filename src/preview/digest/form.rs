@@ -1,6 +1,8 @@
 //! Tells what form a text has, from a census of its lines.
 
-use super::signal::{Severity, is_pass};
+use super::signal::is_pass;
+use super::words::Severity;
+use crate::text::lanes::{Lanes, count, starts_with_any};
 
 /// A few failures in a document or among binary data are taken for a run's. More are its content.
 pub const MAX_STRAYS: usize = 8;
@@ -64,22 +66,26 @@ impl Look {
     }
 }
 
-fn count(line: &[u8], matches: impl Fn(u8) -> bool) -> usize {
-    line.iter().map(|&byte| u32::from(matches(byte))).sum::<u32>() as usize
-}
-
 /// A few NULs only separate names, as from `find -print0`.
 fn is_binary(line: &[u8]) -> bool {
-    let controls = count(line, |byte| matches!(byte, 1..=6 | 0x0E..=0x1A | 0x1C..=0x1F));
-    controls >= 2 && controls * 64 > line.len() || count(line, |byte| byte == 0) * 4 > line.len()
+    if count(line, |lanes| [lanes.within(0..=0x1F)]) == [0] {
+        return false;
+    }
+    let [controls, nuls] = count(line, |lanes| {
+        [lanes.within(1..=6) | lanes.within(0x0E..=0x1F) & !lanes.equal(0x1B), lanes.equal(0)]
+    });
+    controls >= 2 && controls * 64 > line.len() || nuls * 4 > line.len()
 }
 
 /// It has a log level near its start.
 fn is_logged(line: &[u8]) -> bool {
     let is_level = |word: &[u8]| matches!(word, b"INFO" | b"DEBU" | b"WARN" | b"TRAC");
     let start = &line[..line.len().min(48)];
-    start.windows(4).any(is_level)
-        || !start.is_ascii() && start.windows(6).any(|word| word == "信息".as_bytes())
+    let lanes = Lanes::of(start);
+    let capitals = lanes.within(b'A'..=b'Z');
+    let shouted = capitals & capitals >> 1 & capitals >> 2 & capitals >> 3;
+    shouted != 0 && start[shouted.trailing_zeros() as usize..].windows(4).any(is_level)
+        || lanes.beyond_ascii() != 0 && start.windows(6).any(|word| word == "信息".as_bytes())
 }
 
 fn is_code(line: &[u8]) -> bool {
@@ -87,24 +93,27 @@ fn is_code(line: &[u8]) -> bool {
         "//", "/*", "* ", "# ", "def ", "class ", "import ", "from ", "return ", "if ", "for ", "raise ",
         "const ", "let ", "export ", "self.",
     ];
-    matches!(line, [.., b'{' | b'}' | b';']) || STARTS.iter().any(|start| line.starts_with(start.as_bytes()))
+    matches!(line, [.., b'{' | b'}' | b';']) || starts_with_any(line, &STARTS)
 }
 
 fn is_row(line: &[u8]) -> bool {
-    let ends_cell = |pair: &&[u8]| matches!(pair, [b',' | b';', b'!'..=0xFF] | [b'\t' | b'|', _]);
-    let delimiters = line.windows(2).filter(ends_cell).count();
-    let wide_gaps =
-        || line.windows(3).filter(|three| matches!(three, [b'!'..=0xFF, b' ', b' '])).take(2).count();
+    let [delimiters, wide_gaps] = count(line, |lanes| {
+        let (spaces, visible) = (lanes.equal(b' '), lanes.within(b'!'..=0xFF));
+        let tight = (lanes.equal(b',') | lanes.equal(b';')) & visible >> 1;
+        let bars = (lanes.equal(b'\t') | lanes.equal(b'|')) & lanes.within(0..=0xFF) >> 1;
+        [tight | bars, visible & spaces >> 1 & spaces >> 2]
+    });
     delimiters >= 2
         || delimiters == 1 && !line.contains(&b' ')
-        || wide_gaps() == 2
+        || wide_gaps >= 2
         || !line.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
 }
 
 fn is_prose(line: &[u8]) -> bool {
-    let others = count(line, |byte| matches!(byte, b'/'..=b':' | b'<'..=b'>' | b'['..=b'`'));
-    let is_long = count(line, |byte| byte == b' ') >= 9 || count(line, |byte| !byte.is_ascii()) >= 90;
-    is_long && others * 16 < line.len() && line[0] != b'['
+    let [spaces, beyond_ascii] = count(line, |lanes| [lanes.equal(b' '), lanes.beyond_ascii()]);
+    let others =
+        |lanes: &Lanes| [lanes.within(b'/'..=b':') | lanes.within(b'<'..=b'>') | lanes.within(b'['..=b'`')];
+    (spaces >= 9 || beyond_ascii >= 90) && line[0] != b'[' && count(line, others)[0] * 16 < line.len()
 }
 
 #[derive(Default)]

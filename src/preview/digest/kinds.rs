@@ -2,13 +2,14 @@
 //! looser, and takes in lines that differ by a name.
 
 use std::hash::BuildHasher;
-use std::hint::select_unpredictable;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use super::form::Look;
-use super::signal::{Severity, Signal, signal_of};
+use super::signal::{Signal, signal_of};
+use super::words::Severity;
+use crate::text::lanes::{self, LANES, Lanes};
 
 /// Past this, the rarest are forgotten.
 const MAX_KINDS: usize = 28_000;
@@ -77,47 +78,69 @@ fn forget_rarest<T>(table: &mut HashMap<Key, T>, count: impl Fn(&T) -> u32) {
     }
 }
 
-const LETTER: u8 = 1;
-const DIGIT: u8 = 2;
-/// Part of a character beyond ASCII. Chinese has no spaces, so it ends the word before it.
-const WIDE: u8 = 4;
-
-static CLASSES: [u8; 256] = {
-    let mut classes = [WIDE; 256];
-    let mut byte = 0u8;
-    while byte < 0x80 {
-        classes[byte as usize] =
-            byte.is_ascii_alphabetic() as u8 * LETTER + byte.is_ascii_digit() as u8 * DIGIT;
-        byte += 1;
-    }
-    classes
-};
-
-/// A hash of the words that have no digit in them. Every line comes here, so it takes no branch.
-pub fn key_of(line: &[u8]) -> Key {
-    let (mut hash, mut before_word, mut has_digit) = (0u64, 0u64, false);
-    for &byte in line {
-        let class = CLASSES[usize::from(byte)];
-        let in_word = class & (LETTER | DIGIT) != 0;
-        has_digit = in_word & (has_digit | (class == DIGIT));
-        let with_byte = hash.wrapping_mul(33).wrapping_add(u64::from(byte));
-        hash =
-            select_unpredictable(has_digit, before_word, select_unpredictable(class == 0, hash, with_byte));
-        before_word = select_unpredictable(in_word, before_word, hash);
+/// A hash of the words that have no digit in them. Chinese has no spaces, so a character beyond ASCII is
+/// kept whatever stands next to it.
+pub fn key_of(mut line: &[u8]) -> Key {
+    let (mut hash, mut id_goes_on) = (0, 0);
+    while !line.is_empty() {
+        let bytes = lanes::padded::<{ LANES + 16 }>(line);
+        let lanes = Lanes::of(&bytes);
+        let digits = lanes.within(b'0'..=b'9');
+        let words = lanes.letters() | digits;
+        let ids = runs_holding(digits | id_goes_on & words, words);
+        let mut kept = words & !ids | lanes.beyond_ascii();
+        // What may go on past these lanes is left for the next, unless it fills them.
+        let open = if line.len() > LANES { kept.leading_ones().max(words.leading_ones()) % 64 } else { 0 };
+        kept &= u64::MAX >> open;
+        let (mut firsts, mut lasts) = (kept & !(kept << 1), kept & !(kept >> 1));
+        while firsts != 0 {
+            let (mut start, last) =
+                (firsts.trailing_zeros() as usize, lasts.trailing_zeros() as usize % LANES);
+            while last - start >= 16 {
+                hash = mix(hash, &bytes[start..], 16);
+                start += 16;
+            }
+            hash = mix(hash, &bytes[start..], last - start + 1);
+            (firsts, lasts) = (firsts & (firsts - 1), lasts & (lasts - 1));
+        }
+        id_goes_on = u64::from(open == 0) & ids >> 63;
+        line = line.get(LANES - open as usize..).unwrap_or_default();
     }
     hash
 }
 
+/// The runs of ones in `runs` that hold one of `seeds`. A carry spreads each seed to one end of its run.
+fn runs_holding(seeds: u64, runs: u64) -> u64 {
+    let upward = |seeds: u64, runs: u64| (seeds.wrapping_add(runs) ^ runs) & runs | seeds;
+    upward(seeds, runs) | upward(seeds.reverse_bits(), runs.reverse_bits()).reverse_bits()
+}
+
+/// Takes in the first `length` of 16 bytes.
+#[inline]
+fn mix(hash: u64, bytes: &[u8], length: usize) -> u64 {
+    const ONES_THEN_ZEROS: &[u8] = [[0xFF; 16], [0; 16]].as_flattened();
+    let load = |bytes| u128::from_le_bytes(lanes::padded(bytes));
+    let piece = load(bytes) & load(&ONES_THEN_ZEROS[16 - length..]);
+    let (low, high) =
+        (piece as u64 ^ hash ^ 0x243F_6A88_85A3_08D3, (piece >> 64) as u64 ^ 0x9E37_79B9_7F4A_7C15);
+    let product = u128::from(low) * u128::from(high);
+    product as u64 ^ (product >> 64) as u64
+}
+
 /// The first word, and how many there are.
 fn family_of(line: &[u8], severity: Severity) -> Key {
-    let mut words = line.split(|&byte| byte == b' ').filter(|word| !word.is_empty());
-    let first = words.by_ref().map(|word| key_of(&word[..word.len().min(8)])).find(|&key| key != 0);
-    FixedState::default().hash_one((first, words.count(), severity))
+    let mut starts =
+        line.trim_ascii_start().split(|&byte| byte == b' ').map(|word| &word[..word.len().min(8)]);
+    let first = starts.find_map(|start| Some(key_of(start)).filter(|&key| key != 0));
+    let [gaps] = lanes::count(line.trim_ascii(), |lanes| [lanes.equal(b' ') & !lanes.equal(b' ') >> 1]);
+    FixedState::default().hash_one((first, gaps, severity))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::seeded;
+    use proptest::prelude::*;
 
     #[test]
     fn numbers_ids_and_padding_make_no_new_kind() {
@@ -126,6 +149,24 @@ mod tests {
         assert_eq!(key("第1条：完成"), key("第4096条：完成"));
         assert_ne!(key("第1条：完成"), key("第1条：失败"));
         assert_ne!(key("test 1 ok"), key("test 1 FAILED"));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn only_the_words_count_wherever_they_fall(
+            pieces in prop::collection::vec(("[a-z]{1,40}|[中文]{1,50}", "[ .]{1,70}", "[a-f]{0,20}7[0-9a-f]{0,150}"), 1..6),
+        ) {
+            let plain: String = pieces.iter().map(|(word, ..)| format!("{word} ")).collect();
+            let noisy: String = pieces.iter().map(|(word, padding, id)| format!("{padding}{id}:{word}")).collect();
+            prop_assert_eq!(key_of(noisy.as_bytes()), key_of(plain.as_bytes()));
+            for at in (0..plain.len()).filter(|&at| plain.as_bytes()[at] != b' ') {
+                let mut other = plain.clone().into_bytes();
+                other[at] = if other[at].is_ascii() { b'Z' } else { 0xFF };
+                prop_assert_ne!(key_of(&other), key_of(plain.as_bytes()));
+            }
+        }
     }
 
     #[test]

@@ -8,8 +8,9 @@ use super::log::{self, Streams};
 use super::page::Extent;
 use super::selection::Selection;
 use super::shell;
-use super::signal::{Severity, Signal};
+use super::signal::Signal;
 use super::split::{Line, Splitter};
+use super::words::Severity;
 use crate::retain::Window;
 use crate::text::{Text, lossy};
 

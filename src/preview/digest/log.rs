@@ -4,7 +4,7 @@
 use super::form::Look;
 use super::kept::Entry;
 use super::kinds::Kinds;
-use super::signal::Severity;
+use super::words::Severity;
 
 // A line's own alarm, where a failure word gives 1.
 const WARNING: f32 = 0.1;

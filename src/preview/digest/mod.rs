@@ -23,6 +23,7 @@ mod split;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use super::sink::{Preview, Shown, Sink};
 use json::{Json, Outlined};

@@ -1,8 +1,10 @@
 //! Lays out chosen lines in their order, with a marker for each gap, within a number of bytes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
 
 use crate::text::lossy;
 
@@ -76,7 +78,8 @@ pub struct Extent {
 
 pub struct Page {
     pub extent: Extent,
-    rows: BTreeMap<u64, Row>,
+    rows: HashMap<u64, Row>,
+    numbers: BTreeSet<u64>,
     room: usize,
     used: usize,
 }
@@ -84,7 +87,7 @@ pub struct Page {
 impl Page {
     /// `None` if there are no lines, or not even room to say that all are omitted.
     pub fn new(extent: Extent, room: usize) -> Option<Self> {
-        let mut page = Self { extent, rows: BTreeMap::new(), room, used: 0 };
+        let mut page = Self { extent, rows: HashMap::default(), numbers: BTreeSet::new(), room, used: 0 };
         page.used = page.gap_bytes(extent.first..=extent.last);
         (1..=room).contains(&page.used).then_some(page)
     }
@@ -98,7 +101,7 @@ impl Page {
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
-        self.rows.keys().copied()
+        self.numbers.iter().copied()
     }
 
     /// A quick look, before the work of making a row. A line can take the place of a marker.
@@ -118,14 +121,15 @@ impl Page {
         let fits = used <= self.used.max(self.room.saturating_sub(spare));
         if fits {
             self.used = used;
+            self.numbers.insert(row.number);
             self.rows.insert(row.number, row);
         }
         fits
     }
 
     pub fn gaps(&self) -> Vec<RangeInclusive<u64>> {
-        let starts = [self.extent.first].into_iter().chain(self.rows.keys().map(|number| number + 1));
-        let ends = self.rows.keys().map(|number| number - 1).chain([self.extent.last]);
+        let starts = [self.extent.first].into_iter().chain(self.numbers.iter().map(|number| number + 1));
+        let ends = self.numbers.iter().map(|number| number - 1).chain([self.extent.last]);
         starts.zip(ends).map(|(first, last)| first..=last).filter(|gap| !gap.is_empty()).collect()
     }
 
@@ -141,7 +145,7 @@ impl Page {
         }
         let (mut text, mut next, mut source_bytes) = (String::with_capacity(self.used), self.extent.first, 0);
         let remark = |first| fitting.get(&first).map_or("", String::as_str);
-        for row in self.rows.values() {
+        for row in self.numbers.iter().map(|number| &self.rows[number]) {
             self.write_gap(&mut text, next..=row.number - 1, remark(next));
             text.extend([&row.text, "\n"]);
             source_bytes += row.source_bytes as u64 + 1;
@@ -158,8 +162,8 @@ impl Page {
     }
 
     fn gap_around(&self, number: u64) -> RangeInclusive<u64> {
-        let first = self.rows.range(..number).next_back().map_or(self.extent.first, |(before, _)| before + 1);
-        first..=self.rows.range(number..).next().map_or(self.extent.last, |(after, _)| after - 1)
+        let first = self.numbers.range(..number).next_back().map_or(self.extent.first, |before| before + 1);
+        first..=self.numbers.range(number..).next().map_or(self.extent.last, |after| after - 1)
     }
 
     fn gap_bytes(&self, gap: RangeInclusive<u64>) -> usize {

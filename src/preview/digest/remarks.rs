@@ -9,7 +9,7 @@ use super::form::{Form, Look};
 use super::kept::{Entry, Kept};
 use super::kinds::Key;
 use super::page::Page;
-use super::signal::Severity;
+use super::words::Severity;
 
 /// Lines of a kind are counted from so many up.
 const MIN_COUNTED: u64 = 5;

@@ -1,65 +1,9 @@
 //! How strongly the words of a line say that something failed.
 
-use std::sync::LazyLock;
-
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use memchr::memchr3_iter;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    #[default]
-    None,
-    Warning,
-    /// Words that failures use, and other lines too.
-    Trouble,
-    Failure,
-}
+use super::words::{self, Severity, Word};
+use crate::text::lanes::{self, Lanes, starts_with_any};
 
 const NEARBY_BYTES: usize = 32;
-
-/// Failures when a tool prints them as a label, and otherwise trouble.
-const LABELS: &str = "error|errors|err|fail|fails|failed|failing|failure|failures|fatal|exception|panic|critical|\
-    severe|crash|crashed|abort|aborted|erreur|fehler|errore|erro|échec|ошибка|Ошибка|ОШИБКА";
-
-const FAILURES: &str = "traceback|panicked|segmentation fault|core dumped|undefined reference|assertion|\
-    caused by|unhandled|uncaught|out of memory|stack overflow|deadlock|data race|sanitizer:|command not found|\
-    ✗|✘|✖|✕|❌|⨯|错误|失败|异常|报错|致命|崩溃|錯誤|失敗|異常|エラー|例外|오류|실패|에러";
-
-const TROUBLES: &str = "cannot|can't|could not|couldn't|unable to|not found|no such|does not|doesn't|did not|\
-    didn't|is not|not be|denied|refused|rejected|timed out|timeout|expected|unexpected|actual|received|assert|invalid|\
-    illegal|missing|undefined|unknown|unresolved|unsupported|unrecognized|incompatible|mismatch|conflict|killed|\
-    terminated|exceeded|broken|violation|offense|offenses|problem|problems|must be|not defined|not allowed|not permitted|\
-    incorrect|wrong|issues|fehlgeschlagen|falló|falha|не удалось|超时|无法|未找到|找不到|不存在|拒绝|期望|实际";
-
-const WARNINGS: &str = "warn|warning|warnings|警告|경고|предупреждение";
-
-/// A program has ended badly, unless a 0 follows.
-const VERDICTS: &str = "exited with|exit status|exit code|exit with|returned non-zero|make: ***|]: ***";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Word {
-    Label,
-    Verdict,
-    Plain(Severity),
-}
-
-static WORDS: LazyLock<(AhoCorasick, Vec<Word>)> = LazyLock::new(|| {
-    let lists = [
-        (LABELS, Word::Label),
-        (VERDICTS, Word::Verdict),
-        (FAILURES, Word::Plain(Severity::Failure)),
-        (TROUBLES, Word::Plain(Severity::Trouble)),
-        (WARNINGS, Word::Plain(Severity::Warning)),
-    ];
-    let (patterns, words): (Vec<_>, _) =
-        lists.iter().flat_map(|&(list, word)| list.split('|').map(move |pattern| (pattern, word))).unzip();
-    let mut builder = AhoCorasick::builder();
-    builder
-        .ascii_case_insensitive(true)
-        .match_kind(MatchKind::LeftmostLongest)
-        .kind(Some(AhoCorasickKind::DFA));
-    (builder.build(patterns).expect("the lists are small"), words)
-});
 
 #[derive(Clone, Copy, Default)]
 pub struct Signal {
@@ -92,7 +36,7 @@ pub fn signal_of(line: &[u8]) -> Signal {
         signal.severity =
             if signal.severity == Severity::Failure { Severity::Trouble } else { Severity::Warning };
     }
-    if FAILING_STARTS.iter().any(|start| line.starts_with(start.as_bytes())) {
+    if starts_with_any(line, &FAILING_STARTS) {
         signal.severity = Severity::Failure;
     }
     signal
@@ -111,10 +55,13 @@ fn has_location(line: &[u8]) -> bool {
         let is_host = matches!(&line[at - letters..at], b"com" | b"org" | b"net" | b"io");
         (1..=5).contains(&letters) && line[..at - letters].ends_with(b".") && !is_host
     };
-    let opens_number = |&at: &usize| line.get(at + 1).is_some_and(u8::is_ascii_digit);
-    memchr3_iter(b':', b'(', b'e', line).any(|at| match line[at] {
-        b'e' => line[..at].ends_with(b" lin") && line[at..].starts_with(b"e ") && opens_number(&(at + 1)),
-        _ => opens_number(&at) && follows_extension(at),
+    let before_numbers = |lanes: &Lanes| {
+        let after_e = lanes.equal(b'e') & lanes.equal(b' ') >> 1 & lanes.within(b'0'..=b'9') >> 2;
+        after_e | (lanes.equal(b':') | lanes.equal(b'(')) & lanes.within(b'0'..=b'9') >> 1
+    };
+    lanes::places(line, before_numbers).any(|at| match line[at] {
+        b'e' => line[..at].ends_with(b" lin"),
+        _ => follows_extension(at),
     })
 }
 
@@ -126,10 +73,10 @@ pub fn is_pass(line: &[u8]) -> bool {
     const STARTS: [&str; 11] =
         ["✓", "✔", "√", "✅", "ok ", "PASS", "--- PASS", "=== RUN", "[ RUN ", "[       OK", "# Subtest"];
     const ENDS: [&str; 5] = [" ok", " OK", "PASSED", "passed.", " PASS"];
-    let before_progress =
-        line.strip_suffix(b"%]").map(|rest| rest[..rest.len().saturating_sub(4)].trim_ascii_end());
-    STARTS.iter().any(|start| line.starts_with(start.as_bytes()))
-        || ENDS.iter().any(|end| before_progress.unwrap_or(line).ends_with(end.as_bytes()))
+    let body =
+        line.strip_suffix(b"%]").map_or(line, |rest| rest[..rest.len().saturating_sub(4)].trim_ascii_end());
+    starts_with_any(line, &STARTS)
+        || ENDS.iter().any(|end| body.last() == end.as_bytes().last() && body.ends_with(end.as_bytes()))
             && !line.ends_with(b"not ok")
 }
 
@@ -141,12 +88,11 @@ struct Found {
 }
 
 fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
-    let (finder, words) = &*WORDS;
-    finder.find_iter(text).filter_map(move |found| {
+    words::find(text).filter_map(move |(found, word)| {
         // What is further off says nothing of the word, and a long line must not be read again for each.
-        let before = &text[found.start().saturating_sub(NEARBY_BYTES)..found.start()];
-        let after = &text[found.end()..text.len().min(found.end() + NEARBY_BYTES)];
-        let (written, word) = (&text[found.range()], words[found.pattern()]);
+        let before = &text[found.start.saturating_sub(NEARBY_BYTES)..found.start];
+        let after = &text[found.end..text.len().min(found.end + NEARBY_BYTES)];
+        let written = &text[found.clone()];
         let severity = match word {
             Word::Label if names_error_type(before, written, after) => Severity::Failure,
             _ if !stands_alone(before, written, after) => return None,
@@ -159,7 +105,7 @@ fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
         } else {
             after
         };
-        Some(Found { start: found.start(), word, severity, count_is_positive: count_beside(before, after) })
+        Some(Found { start: found.start, word, severity, count_is_positive: count_beside(before, after) })
     })
 }
 

@@ -6,6 +6,7 @@ use memchr::{memchr, memchr2_iter};
 use unicode_segmentation::GraphemeCursor;
 
 use crate::text::is_continuation;
+use crate::text::lanes::{self, Lanes};
 
 /// How far back a clause's end is preferred to a nearer space, which might be inside a phrase.
 const CLAUSE_REACH: usize = 256;
@@ -25,16 +26,36 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
         line[at - 1..=at].is_ascii() || (between_characters(at) && is_grapheme_boundary(&valid, at))
     };
     let places = || (1..=limit).rev();
+    let after_clauses = places_after(&line[..limit], limit.saturating_sub(CLAUSE_REACH), clause_ends);
+    let after_words = places_after(&line[..limit], 0, |lanes| {
+        clause_ends(lanes) | (lanes.equal(b' ') | lanes.equal(b'\t') | lanes.equal(b'\r')) >> 2
+    });
+    let outside_ids = lanes::places_back(&line[..=limit], |lanes| {
+        let in_ids =
+            lanes.letters() | lanes.within(b'0'..=b'9') | lanes.within(b'-'..=b'.') | lanes.equal(b'_');
+        !(in_ids & in_ids >> 1) & lanes.within(0..=0xFF) >> 1
+    });
 
     between_records(&line[..=limit])
-        .or_else(|| {
-            places().take(CLAUSE_REACH).filter(|&at| ends_clause(&line[..at])).find(between_graphemes)
-        })
-        .or_else(|| places().filter(|&at| ends_word(&line[..at])).find(between_graphemes))
-        .or_else(|| places().filter(|&at| !(in_id(line[at - 1]) && in_id(line[at]))).find(between_graphemes))
+        .or_else(|| after_clauses.filter(|&at| ends_clause(&line[..at])).find(between_graphemes))
+        .or_else(|| after_words.filter(|&at| ends_word(&line[..at])).find(between_graphemes))
+        .or_else(|| outside_ids.map(|before| before + 1).find(between_graphemes))
         .or_else(|| places().find(between_graphemes))
         .or_else(|| places().find(|&at| between_characters(at)))
         .unwrap_or(limit)
+}
+
+/// The places past `least` that may be wanted, the last first. `question` is of the three bytes before each.
+fn places_after(text: &[u8], least: usize, question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
+    let start = least.saturating_sub(2);
+    let too_early_to_ask = (least + 1..=text.len().min(2)).rev();
+    let asked = lanes::places_back(&text[start..], question).map(move |at| start + at + 3);
+    asked.filter(move |&at| at <= text.len()).chain(too_early_to_ask)
+}
+
+/// Picks out all that [`ends_clause`] takes, and little else.
+fn clause_ends(lanes: &Lanes) -> u64 {
+    lanes.equal(b',') >> 2 | lanes.equal(b'\\') >> 1 | lanes.equal(0xE3) | lanes.equal(0xEF)
 }
 
 /// The last of the outermost places between two JSON objects, so that `grep` shows a whole one.
@@ -66,10 +87,6 @@ fn ends_clause(before: &[u8]) -> bool {
 
 fn ends_word(before: &[u8]) -> bool {
     matches!(before, [.., b' ' | b'\t' | b'\r']) || ends_clause(before)
-}
-
-fn in_id(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
 /// Past the valid UTF-8 there are no graphemes to keep whole.
