@@ -220,6 +220,9 @@ export interface PruneRules {
   dryRun: boolean
 }
 
+/** What a `TextWindow` would give for one chunk, without the cost of making one. */
+export declare function retainChunk(chunk: string | Uint8Array, headBytes: number, tailBytes: number): [string, number]
+
 /** The first and last bytes of `content`, each cut at a character boundary, without holding up the event loop. */
 export declare function retainText(content: string | Uint8Array, strategy: { kind: 'head' | 'tail'; maxBytes: number } | { kind: 'headTail'; headBytes: number; tailBytes: number }): Promise<{ text: string; truncated: boolean; omittedBytes: { kind: 'none' } | { kind: 'exact'; count: number } }>
 

@@ -781,7 +781,7 @@ if (
   }
 }
 
-const { PruneProgress, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, openShellFile, parseDuration, parseSize, prune, retainText, saveText, sessionDirName, surveyText, utf8Length } = nativeBinding
+const { PruneProgress, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, openShellFile, parseDuration, parseSize, prune, retainChunk, retainText, saveText, sessionDirName, surveyText, utf8Length } = nativeBinding
 export { PruneProgress }
 export { ShellFile }
 export { SpillQuota }
@@ -803,6 +803,7 @@ export { openShellFile }
 export { parseDuration }
 export { parseSize }
 export { prune }
+export { retainChunk }
 export { retainText }
 export { saveText }
 export { sessionDirName }

@@ -1,6 +1,8 @@
 //! The first and last bytes of a stream, in memory bounded by their budgets.
 
-use crate::text::{Pairs, Text, without_incomplete_end, without_incomplete_start};
+use std::borrow::Cow;
+
+use crate::text::{Block, Pairs, Text, without_incomplete_end, without_incomplete_start};
 
 #[derive(Clone, Default)]
 pub struct Window {
@@ -57,11 +59,17 @@ impl Window {
     }
 
     /// The head and the tail as bytes. They never overlap.
-    pub fn ends(&self) -> (Vec<u8>, Vec<u8>) {
+    pub fn ends(&self) -> (Cow<'_, [u8]>, Cow<'_, [u8]>) {
+        if self.pairs.open_bytes() == 0 {
+            return (
+                (&self.head).into(),
+                self.tail[self.tail.len().saturating_sub(self.tail_budget)..].into(),
+            );
+        }
         let mut ended = self.clone();
         { self.pairs }.close(|run| ended.add(run, 0));
         ended.trim_tail();
-        (ended.head, ended.tail)
+        (ended.head.into(), ended.tail.into())
     }
 
     fn add(&mut self, text: Text, least_to_come: usize) {
@@ -72,7 +80,7 @@ impl Window {
             Text::Bytes(bytes) => self.store(bytes),
             Text::Latin1(bytes) if bytes.is_ascii() => self.store(bytes),
             _ => {
-                let mut bytes = Vec::new();
+                let mut bytes = Block::default();
                 text.encode_into(&mut bytes);
                 self.store(&bytes);
             }

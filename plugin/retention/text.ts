@@ -5,6 +5,8 @@ import type { PushDecision, RetainedText, TextRetentionStrategy } from './types.
 
 /** Short pushes are gathered up to this many code units, since each call into Rust has a fixed cost. */
 const BATCH_UNITS = 4096
+/** A first push is held up to this many, in case it is the only one. */
+const HELD_UNITS = 1 << 17
 
 /** Keeps the head, the tail or both of a stream of text, within a budget of UTF-8 bytes. */
 export class TextRetainer {
@@ -14,6 +16,8 @@ export class TextRetainer {
   private windowBytes = 0
   /** Pushed, but not yet in the window. It never holds the byte that first exceeds the budget. */
   private batch = ''
+  /** The only push so far, if it plainly exceeds the budget. */
+  private held: string | undefined
 
   constructor(strategy: TextRetentionStrategy) {
     this.budgets = budgetsOf(strategy)
@@ -22,6 +26,15 @@ export class TextRetainer {
   /** Bytes are copied at once, so their buffer can be reused. */
   push(chunk: Uint8Array | string): PushDecision {
     const capacity = this.budgets.head + this.budgets.tail
+    if (this.held !== undefined) {
+      this.pass(this.held)
+      this.held = undefined
+    }
+    const isFirst = !this.window && this.batch === ''
+    if (isFirst && typeof chunk === 'string' && chunk.length > capacity && chunk.length <= HELD_UNITS) {
+      this.held = chunk
+      return { kept: false, truncated: true }
+    }
     if (typeof chunk === 'string' && chunk.length <= BATCH_UNITS) {
       this.batch += chunk
       if (this.batch.length > BATCH_UNITS || this.mayOverflow(capacity - this.windowBytes, chunk))
@@ -37,6 +50,8 @@ export class TextRetainer {
 
   /** A snapshot: it can be repeated, and pushing can go on. */
   finish(): RetainedText {
+    if (this.held !== undefined)
+      return retained(...native.retainChunk(this.held, this.budgets.head, this.budgets.tail))
     if (!this.window) return retained(this.batch.toWellFormed(), 0)
     this.flush()
     return retained(...this.window.finish())

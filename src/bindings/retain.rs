@@ -96,3 +96,16 @@ impl TextWindow {
         Ok((js::string(env, &bytes)?, omitted_bytes as f64))
     }
 }
+
+/// What a `TextWindow` would give for one chunk, without the cost of making one.
+#[napi(catch_unwind)]
+pub fn retain_chunk<'env>(
+    env: &'env Env,
+    #[napi(ts_arg_type = "string | Uint8Array")] chunk: Unknown,
+    head_bytes: f64,
+    tail_bytes: f64,
+) -> Result<(JsString<'env>, f64)> {
+    let mut window = TextWindow::new(head_bytes, tail_bytes);
+    window.push(env, chunk)?;
+    window.finish(env)
+}

@@ -29,7 +29,7 @@ impl Document {
         let (mut head, mut tail) = window.ends();
         let is_whole = (head.len() + tail.len()) as u64 == window.total();
         if is_whole {
-            head.append(&mut tail);
+            head.to_mut().extend_from_slice(&tail);
             tail.clone_from(&head);
         }
         let keeps_crs = has_cr_line_ends(window, extent);

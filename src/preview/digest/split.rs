@@ -132,9 +132,9 @@ impl Abridged {
     fn join(self, screen: &mut Screen) -> (Vec<u8>, u8) {
         let (start, end) = self.ends.ends();
         let end_at = self.ends.total() - end.len() as u64;
-        let mut pieces = vec![start];
+        let mut pieces = vec![start.into_owned()];
         let mut reached = pieces[0].len() as u64;
-        for (at, piece) in self.failure.into_iter().chain([(end_at, end)]) {
+        for (at, piece) in self.failure.into_iter().chain([(end_at, end.into_owned())]) {
             let overlap = reached.checked_sub(at).map(|bytes| piece.len().min(bytes as usize));
             reached = reached.max(at + piece.len() as u64);
             match (overlap, pieces.last_mut()) {
