@@ -5,22 +5,16 @@ import { join } from 'node:path'
 import { zstdDecompressSync } from 'node:zlib'
 import ava from 'ava'
 import { PROJECT, run } from '../support/child.js'
+import { snippet } from '../support/docs.js'
 import { installHarness, overrideHarness, pack, STOCK_PACKAGES, User, workspace } from '../support/harness.js'
 import { serve } from '../support/npm-registry.js'
 import { noticeOf } from '../../support/registry.ts'
-import { copyOf, filesUnder, HINT, modeOf, plant, read, scratch } from '../support/store.js'
+import { copyOf, filesUnder, HINT, ledgerOf, modeOf, plant, read, scratch } from '../support/store.js'
 
 const test = ava.serial
 const SEQUENCE = Array.from({ length: 12_000 }, (_, n) => `${n + 1}\n`).join('')
-const SWITCH_POLICY = `- id: spill-policy
-  disabled: true
-- insert:
-    - id: spill-native-policy
-      name: dsh-spill-native/policy
-      config:
-        maxInlineBytes: 50000
-`
-const DIGEST_OFF = '- id: spill-digest\n  disabled: true\n'
+const SWITCH_POLICY = snippet('docs/configuration.md', 'yaml', 'spill-native-policy')
+const DIGEST_OFF = snippet('docs/configuration.md', 'yaml', 'spill-digest\n  disabled')
 
 let harness, overridden, tarball
 
@@ -37,12 +31,14 @@ const ROUTES = {
       return user
     },
     root: (user) => join(user.home, 'spill'),
+    row: 'spill-native',
     policy: 'dsh-spill-native/policy',
     doctor: (user) => user.plugin('exec', 'dsh-spill-native', 'doctor'),
   },
   override: {
     install: async () => new User(overridden),
     root: (user) => join(user.temp, 'dsh-spill-'),
+    row: 'spill-local',
     policy: '@deepseek-ai/dsh-spill-local/policy',
     doctor: (user) => user.run(['dsh-spill-native', 'doctor']),
   },
@@ -129,6 +125,17 @@ for (const [name, route] of Object.entries(ROUTES)) {
     await user.session(script, { DSH_TOOLS_MODE: 'both' })
     t.regex(await route.doctor(user), /profile headless: dsh-spill-native is on/)
   })
+
+  test(`${name}: the README's patch keeps old spills, which otherwise expire`, async (t) => {
+    const user = await route.install()
+    const old = plant(join(user.temp, 'dsh-spill-abc123'))
+    user.patch(snippet('README.md', 'yaml', `id: ${route.row}`))
+    t.true(noticeOf(await user.session(count)).locator.startsWith(route.root(user)) && fs.existsSync(old))
+    await route.doctor(user)
+    user.patch('[]')
+    await user.session(count)
+    t.false(fs.existsSync(old))
+  })
 }
 
 const patchRow = (id, setting) => `- id: ${id}\n  config:\n    ${setting}\n`
@@ -147,7 +154,7 @@ test('one install command turns the digest on, in front of a stock policy that n
     const offset = Number(last) + after.split('\n').length
     t.regex(await call('read', { file_path: locator, offset, limit: 1 }), /^6001: error: buried$/m)
   })
-  t.is(filesUnder(ROUTES.bundle.root(user)).length, 1)
+  t.is(filesUnder(ROUTES.bundle.root(user)).filter((file) => file.endsWith('.txt')).length, 1)
 })
 
 test("the digest spills at the stock row's cap, whatever it is", async (t) => {
@@ -164,6 +171,27 @@ test("the digest spills at the stock row's cap, whatever it is", async (t) => {
       t.true(fitting.length === cap && isDigest(over) && over.length <= Math.min(cap, 16_000), setting)
     })
   }
+})
+
+test("the docs' settings take effect, and their alias runs", async (t) => {
+  const user = await ROUTES.bundle.install()
+  user.patch(['maxTotalBytes', 'maxPreviewBytes'].map((key) => snippet('docs/configuration.md', 'yaml', key)).join(''))
+  const command = 'seq 6000; exit 1'
+  const shown = await user.session((call) => call('bash', { command, description: 'Fail' }))
+  t.true(isDigest(shown) && shown.length <= 8000 && fs.existsSync(ledgerOf(ROUTES.bundle.root(user))))
+  await ROUTES.bundle.doctor(user)
+
+  const HOME = scratch()
+  fs.symlinkSync(user.home, join(HOME, '.dsh'))
+  const pasted = snippet('docs/command-line.md', 'sh', 'alias').replace('less', 'cat')
+  t.is(await user.run(['sh', '-c', pasted], { HOME }), read(noticeOf(shown).locator))
+})
+
+test("the docs' lines add the digest to an override", async (t) => {
+  const user = await ROUTES.override.install()
+  user.patch(snippet('docs/install.md', 'yaml', '/digest'))
+  t.true(isDigest(await user.session(count)))
+  await ROUTES.override.doctor(user)
 })
 
 test('each row can be turned off alone', async (t) => {
@@ -203,6 +231,7 @@ test('the bundle expires its own root, and removing it brings stock back and kee
   const expired = plant(ROUTES.bundle.root(user))
   const { locator } = noticeOf(await user.session(count))
   t.false(fs.existsSync(expired))
+  user.patch(snippet('docs/install.md', 'yaml', '[]'))
   await user.plugin('remove', 'dsh-spill-native')
   t.true(noticeOf(await user.session(count)).locator.startsWith(user.temp))
   t.is(read(locator), SEQUENCE)
@@ -250,8 +279,10 @@ test('the published shape installs with scripts off, by npm and by dsh plugin ad
     [],
   )
   const platforms = fs.readdirSync(join(staged, 'platforms')).map((name) => join(staged, 'platforms', name))
-  const { version, dependencies } = JSON.parse(read(join(PROJECT, 'package.json')))
-  const registry = `--registry=${await serve([join(staged, 'main'), ...platforms, ...Object.keys(dependencies).map((name) => join(PROJECT, 'node_modules', name))])}`
+  const { version, packages } = JSON.parse(read(join(PROJECT, 'package-lock.json')))
+  const isShipped = (dir) => dir !== '' && !packages[dir].dev
+  const dependencies = Object.keys(packages).filter(isShipped).map((dir) => join(PROJECT, dir))
+  const registry = `--registry=${await serve([join(staged, 'main'), ...platforms, ...dependencies])}`
 
   await assertOurStoreSpills(
     t,
