@@ -37,7 +37,7 @@ const sections: Record<string, () => Promise<void>> = {
   others: otherSaves,
   imports,
   sweep,
-  profile,
+  profile: () => profile(new Corpus(logs)),
 }
 
 const chosen = (positionals.length > 0 ? positionals : Object.keys(sections)).map((name) => {

@@ -3,31 +3,50 @@
 import { TextRetainer as Stock } from '@deepseek-ai/dsh-output-retention'
 import { saveTextFile, TextRetainer } from 'dsh-spill-native'
 import { list } from 'dsh-spill-native/native'
-import { SESSION_ID } from '../support/registry.ts'
+import { previewText } from 'dsh-spill-native/standalone'
+import { mountRegistry, SESSION_ID } from '../support/registry.ts'
+import type { Corpus } from './corpus.ts'
 import { interleave, timed } from './measure.ts'
 import { figure, printTable, times } from './report.ts'
 import { retain, WINDOW } from './retainers.ts'
-import { ours, ROOT, saving, stock } from './stores.ts'
+import { calling } from './routes.ts'
+import { mount, ours, ourStore, ROOT, saving, stock, type Save } from './stores.ts'
 import { KB, LOGS, MB, textOf } from './texts.ts'
 
-export async function profile(): Promise<void> {
-  await smallSave()
+export async function profile(corpus: Corpus): Promise<void> {
+  await usualCall(corpus)
   await largeRetain()
 }
 
-async function smallSave(): Promise<void> {
-  const text = textOf('ASCII', 64 * KB)
-  const direct = (content: string): Promise<unknown> =>
+async function usualCall(corpus: Corpus): Promise<void> {
+  const texts = corpus.usual()
+  const bare = await mountRegistry([])
+  let result = ''
+  bare.define('tool', () => result)
+  const direct: Save = (content) =>
     saveTextFile({ root: ROOT, sessionId: SESSION_ID, suggestedName: 'bash.txt', content })
-  const ms = await interleave(1001, {
-    Stock: saving(() => stock(text)),
-    'Ours, through ctx.spillStore': saving(() => ours(text)),
-    "Without cordis's proxy": saving(() => direct(text)),
-    'And without the text': saving(() => direct('')),
-    'And without the file: one thread hop': saving(() => list({ roots: [] })),
-  })
+  const layers: Record<string, Save> = {
+    "Stock's tool call": await calling('stock'),
+    'Ours, with the digest': await calling('digest'),
+    'Ours, with `ends`': await calling('ends'),
+    'The registry alone, with no policy': (text) => {
+      result = text
+      return bare.call('tool')
+    },
+    'The digest alone': (text) => previewText(text, { maxBytes: 16_000 }),
+    "Stock's `saveText`": stock,
+    'Our `saveText`': ours,
+    'Without the reading copy': await mount(ourStore({ readingCopy: false })),
+    "And without cordis's proxy": direct,
+    'And without the text': () => direct(''),
+    'And without the file: one thread hop': () => list({ roots: [] }),
+  }
+  const samplers = Object.entries(layers).map(
+    ([name, layer]) => [name, saving((input) => layer(texts[input]!))] as const,
+  )
+  const ms = await interleave(7, Object.fromEntries(samplers), texts.length)
   printTable(
-    'A 64 KB ASCII save, layer by layer',
+    `50 to 200 KB of ${corpus.name}, layer by layer`,
     ['Layers', 'µs'],
     Object.entries(ms).map(([name, each]) => [name, figure(each * 1000)]),
   )

@@ -175,7 +175,9 @@ test("the digest spills at the stock row's cap, whatever it is", async (t) => {
 
 test("the docs' settings take effect, and their alias runs", async (t) => {
   const user = await ROUTES.bundle.install()
-  user.patch(['maxTotalBytes', 'maxPreviewBytes'].map((key) => snippet('docs/configuration.md', 'yaml', key)).join(''))
+  user.patch(
+    ['maxTotalBytes', 'maxPreviewBytes'].map((key) => snippet('docs/configuration.md', 'yaml', key)).join(''),
+  )
   const command = 'seq 6000; exit 1'
   const shown = await user.session((call) => call('bash', { command, description: 'Fail' }))
   t.true(isDigest(shown) && shown.length <= 8000 && fs.existsSync(ledgerOf(ROUTES.bundle.root(user))))
@@ -281,7 +283,9 @@ test('the published shape installs with scripts off, by npm and by dsh plugin ad
   const platforms = fs.readdirSync(join(staged, 'platforms')).map((name) => join(staged, 'platforms', name))
   const { version, packages } = JSON.parse(read(join(PROJECT, 'package-lock.json')))
   const isShipped = (dir) => dir !== '' && !packages[dir].dev
-  const dependencies = Object.keys(packages).filter(isShipped).map((dir) => join(PROJECT, dir))
+  const dependencies = Object.keys(packages)
+    .filter(isShipped)
+    .map((dir) => join(PROJECT, dir))
   const registry = `--registry=${await serve([join(staged, 'main'), ...platforms, ...dependencies])}`
 
   await assertOurStoreSpills(

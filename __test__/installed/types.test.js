@@ -25,7 +25,9 @@ for (const page of ['README.md', 'docs/api.md']) {
     for (const [nth, code] of snippets(page, 'ts').entries()) {
       const [file, cwd] = [join(dir, `${nth}.ts`), scratch()]
       fs.writeFileSync(file, code)
-      const options = '--ignoreConfig --strict --noEmit --skipLibCheck --module nodenext --types node'.split(' ')
+      const options = '--ignoreConfig --strict --noEmit --skipLibCheck --module nodenext --types node'.split(
+        ' ',
+      )
       await run(['node_modules/.bin/tsc', ...options, file])
       const printed = await run([process.execPath, file], { cwd })
       t.true(filesUnder(cwd).some((saved) => printed.includes(saved)))

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use multiversion::multiversion;
 
 use super::form::Look;
 use super::signal::{Signal, signal_of};
@@ -80,11 +81,12 @@ fn forget_rarest<T>(table: &mut HashMap<Key, T>, count: impl Fn(&T) -> u32) {
 
 /// A hash of the words that have no digit in them. Chinese has no spaces, so a character beyond ASCII is
 /// kept whatever stands next to it.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
 pub fn key_of(mut line: &[u8]) -> Key {
     let (mut hash, mut id_goes_on) = (0, 0);
     while !line.is_empty() {
-        let bytes = lanes::padded::<{ LANES + 16 }>(line);
-        let lanes = Lanes::of(&bytes);
+        let bytes = &lanes::padded::<{ LANES + 16 }>(line);
+        let lanes = Lanes::of(bytes);
         let digits = lanes.within(b'0'..=b'9');
         let words = lanes.letters() | digits;
         let ids = runs_holding(digits | id_goes_on & words, words);
@@ -109,10 +111,15 @@ pub fn key_of(mut line: &[u8]) -> Key {
     hash
 }
 
-/// The runs of ones in `runs` that hold one of `seeds`. A carry spreads each seed to one end of its run.
-fn runs_holding(seeds: u64, runs: u64) -> u64 {
-    let upward = |seeds: u64, runs: u64| (seeds.wrapping_add(runs) ^ runs) & runs | seeds;
-    upward(seeds, runs) | upward(seeds.reverse_bits(), runs.reverse_bits()).reverse_bits()
+/// The runs of ones in `runs` that hold one of `seeds`. A carry spreads each seed up, and doubling steps down.
+#[inline]
+fn runs_holding(seeds: u64, mut runs: u64) -> u64 {
+    let mut held = (seeds.wrapping_add(runs) ^ runs) & runs | seeds;
+    for step in [1, 2, 4, 8, 16, 32] {
+        held |= held >> step & runs;
+        runs &= runs >> step;
+    }
+    held
 }
 
 /// Takes in the first `length` of 16 bytes.

@@ -123,6 +123,9 @@ fn alarm(entry: &Entry, common: &Commonness, streams: Streams) -> f32 {
         Severity::Failure => 1.0,
     };
     let loudness = words + RED * f32::from(entry.has_red) + LOCATION * f32::from(entry.signal.has_location);
+    if loudness == 0.0 {
+        return 0.0;
+    }
     let lateness = WHEN_EARLY + (1.0 - WHEN_EARLY) / (1.0 + streams.lines_after(entry) / LATE_LINES);
     loudness * lateness / (1.0 + common.kind * (0.1 + 0.7 * common.so_far) + 0.075 * common.family)
 }
@@ -134,7 +137,11 @@ fn heats<'a>(lines: impl Iterator<Item = (&'a Entry, f32)>, share: impl Fn(&Entr
     let (mut heat, mut previous) = (0f32, 0u64);
     let warm = |(entry, alarm): (&Entry, f32)| {
         let is_next = entry.number.abs_diff(std::mem::replace(&mut previous, entry.number)) == 1;
-        let reaching = if is_next && heat > COLD { heat * share(entry) } else { 0.0 };
+        if !is_next || heat <= COLD {
+            heat = alarm.min(MAX_HEAT);
+            return 0.0;
+        }
+        let reaching = heat * share(entry);
         heat = (reaching.max(alarm) + REINFORCEMENT * reaching.min(alarm)).min(MAX_HEAT);
         reaching
     };
