@@ -33,6 +33,9 @@ impl Tracker {
     /// The line's role, and whether it takes over from its file's last [`Role::Name`].
     pub fn next(&mut self, line: &[u8]) -> (Option<Role>, bool) {
         let after_minuses = std::mem::replace(&mut self.after_minuses, line.starts_with(b"--- "));
+        if self.last.is_none() && !matches!(line.first_chunk(), Some(b"diff" | b"+++ ")) {
+            return (None, false);
+        }
         let names_new_file = after_minuses && line.starts_with(b"+++ ");
         let is_deletion = names_new_file && line.starts_with(b"+++ /dev/null");
         let takes_over = names_new_file && self.named_by_command && !is_deletion;

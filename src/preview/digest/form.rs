@@ -44,7 +44,9 @@ pub enum Look {
 impl Look {
     pub fn of(line: &[u8], severity: Severity) -> Self {
         let line = line.trim_ascii();
-        if is_binary(line) {
+        if line.is_empty() {
+            Self::Blank
+        } else if is_binary(line) {
             Self::Binary
         } else if !line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
             Self::Blank

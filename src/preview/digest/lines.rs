@@ -18,7 +18,7 @@ use crate::text::{Text, lossy};
 const KEPT_PER_ROOM: usize = 4;
 const MIN_KEPT_BYTES: usize = 96 << 10;
 /// Thinning waits until there is so many times as much, which keeps its cost linear.
-const GROWTH: usize = 5;
+const GROWTH: usize = 8;
 /// The latest lines stay, as the context of whatever comes next.
 const RECENT_LINES: usize = 48;
 

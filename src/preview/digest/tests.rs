@@ -189,6 +189,6 @@ fn memory_is_bounded_by_the_room() {
             });
             assert!(digest.finish().render(16_000).text.len() <= 16_000);
         });
-        assert!(peak < 4 << 20, "{peak} bytes for {start}{}", piece(9));
+        assert!(peak < 5 << 20, "{peak} bytes for {start}{}", piece(9));
     }
 }
