@@ -15,6 +15,8 @@ use crate::store::{Request, layout};
 /// Repeatable by default. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` turn the tests into a fuzzer.
 pub fn seeded() -> ProptestConfig {
     let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    // Or a long run would stop on its assumptions.
+    config.max_global_rejects = config.max_global_rejects.max(config.cases);
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(0x5b111);
     }

@@ -192,3 +192,10 @@ fn memory_is_bounded_by_the_room() {
         assert!(peak < 5 << 20, "{peak} bytes for {start}{}", piece(9));
     }
 }
+
+#[test]
+fn a_cursor_outlasts_any_amount_before_it() {
+    let strings = vec![format!("\"{}\"", "x".repeat(1999)); 20].join(",");
+    let text = format!("{{\"a\":[{strings}],\"b\":[{strings}],\"cursor\":\"next\"}}");
+    assert!(digest_in_blocks(text.as_bytes(), 4000, usize::MAX).text.contains("\"cursor\":\"next\""));
+}

@@ -163,7 +163,8 @@ impl Builder {
 
         self.tree.source.push(b',');
         let source = &self.tree.source[child.source..];
-        let is_plain_member = parent.is_object && is_early && shares_used == 0 && source.len() < 200;
+        let is_short_member = parent.is_object && is_early && source.len() < 200;
+        let is_plain_member = is_short_member && shares_used == 0;
         let may_fail = !is_plain_member && parent.failure_kinds.len() < MAX_FAILURES && shares_used < 3;
         if let Some(kind) = may_fail
             .then(|| first_failure(source))
@@ -173,6 +174,8 @@ impl Builder {
         {
             parent.failure_kinds.push(kind);
             node.has_failure = true;
+        } else if is_short_member && is_scalar {
+            // Such as a cursor, which stays however much came before it.
         } else if shares_used >= 2 || !(is_early || is_scalar && parent.is_object) {
             self.roll_back(child);
         } else if shares_used == 1 && !is_scalar {
