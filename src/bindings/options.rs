@@ -7,9 +7,10 @@ use napi_derive::napi;
 
 use super::arguments::Fields;
 use super::errors::invalid_value;
+use super::js;
 use crate::store::cleanup::Quota;
 use crate::store::root::Root;
-use crate::store::{Request, literal_path, plain_path};
+use crate::store::{Request, literal_path};
 
 /// A bound on the bytes under one root.
 #[napi]
@@ -55,10 +56,14 @@ pub(super) fn request_of(env: &Env, options: &Fields) -> Result<Request> {
 }
 
 fn root_of(env: &Env, path: &str, is_temp_dir: bool) -> Result<Root> {
-    match std::path::absolute(path) {
-        Ok(absolute) if !path.contains('\0') => {
-            Ok(Root::new(literal_path(plain_path(&absolute)), is_temp_dir))
-        }
-        _ => Err(invalid_value(env, "root", "must be a path that is not empty and holds no NUL character")),
+    if path.is_empty() || path.contains('\0') {
+        return Err(invalid_value(
+            env,
+            "root",
+            "must be a path that is not empty and holds no NUL character",
+        ));
     }
+    // Node's, since on Windows the standard library's drops a final dot.
+    let absolute = js::call(&js::builtin(env, "path")?, "resolve", path)?;
+    Ok(Root::new(literal_path(absolute), is_temp_dir))
 }
