@@ -158,6 +158,7 @@ test('a save that races sweeps succeeds', async (t) => {
   const root = join(scratch(), 'root')
   const { save } = await mountStore({ root })
   const race = { on: true }
+  t.teardown(() => (race.on = false))
   const sweeping = (async () => {
     while (race.on) await sweep(root, { pruneWhenEmpty: true })
   })()

@@ -1,7 +1,8 @@
 //! A failure with what Node's filesystem errors carry.
 
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
+use std::time::{Duration, Instant};
+use std::{fmt, io, thread};
 
 use super::os;
 
@@ -74,14 +75,32 @@ impl<T> During<T> for io::Result<T> {
     }
 }
 
-/// Starts over, within reason, each time that a cleaner removes what `attempt` was using.
+/// Starts over, within reason, each time that a cleaner removes what `attempt` was using. It pauses, since
+/// a directory can be neither used nor made again for as long as its remover is descheduled halfway.
 pub fn retry_while_missing<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    const MAX_ATTEMPTS: usize = 64;
-    for _ in 1..MAX_ATTEMPTS {
+    const MIN_ATTEMPTS: u32 = 8;
+    const PATIENCE: Duration = Duration::from_millis(500);
+    let (started, mut attempts) = (Instant::now(), 0);
+    loop {
         let outcome = attempt();
-        if !outcome.as_ref().is_err_and(Error::is_missing) {
+        attempts += 1;
+        let is_hopeless = || attempts >= MIN_ATTEMPTS && started.elapsed() > PATIENCE;
+        if !outcome.as_ref().is_err_and(Error::is_missing) || is_hopeless() {
             return outcome;
         }
+        thread::sleep(Duration::from_micros(50) * (attempts - 1));
     }
-    attempt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_removal_that_takes_a_while_is_waited_out_and_a_lasting_one_is_not() {
+        let missing = || Error::refused("ENOENT", "open", "dir".as_ref(), "it is being removed");
+        let over = Instant::now() + Duration::from_millis(50);
+        assert!(retry_while_missing(|| if Instant::now() < over { Err(missing()) } else { Ok(()) }).is_ok());
+        assert!(retry_while_missing(|| Err::<(), _>(missing())).is_err());
+    }
 }
