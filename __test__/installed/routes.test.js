@@ -185,7 +185,7 @@ test("the docs' settings take effect, and their alias runs", async (t) => {
 
   const HOME = scratch()
   fs.symlinkSync(user.home, join(HOME, '.dsh'))
-  const pasted = snippet('docs/command-line.md', 'sh', 'alias').replace('less', 'cat')
+  const pasted = snippet('docs/command-line.md', 'sh', 'alias').replace('| less', '')
   t.is(await user.run(['sh', '-c', pasted], { HOME }), read(noticeOf(shown).locator))
 })
 
