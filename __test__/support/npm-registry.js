@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { createServer } from 'node:http'
-import { join } from 'node:path'
-import { pack } from './harness.js'
+import { basename, dirname, join } from 'node:path'
+import { run } from './child.js'
+import { pack, workspace } from './harness.js'
 import { read } from './store.js'
 
 /** An npm registry on loopback that has the packages in `dirs`, and no others. `onPublish` gets each name that is sent. */
@@ -22,7 +23,7 @@ export async function serve(dirs, onPublish) {
   for (const dir of dirs) {
     const manifest = JSON.parse(read(join(dir, 'package.json')))
     const { name, version } = manifest
-    const [tarball, path] = [fs.readFileSync(await pack(dir)), `/${name}/-/${name}-${version}.tgz`]
+    const [tarball, path] = [fs.readFileSync(await tarballOf(dir)), `/${name}/-/${name}-${version}.tgz`]
     const dist = {
       tarball: url + path,
       integrity: `sha512-${createHash('sha512').update(tarball).digest('base64')}`,
@@ -36,4 +37,12 @@ export async function serve(dirs, onPublish) {
     routes.set(path, tarball).set(`/${name}`, JSON.stringify(about))
   }
   return url
+}
+
+/** An installed package is taken as it is, since npm 10 runs `prepare` even with scripts off. */
+async function tarballOf(dir) {
+  if (!dir.includes('node_modules')) return pack(dir)
+  const file = join(workspace(), 'package.tgz')
+  await run(['tar', '-czf', file, '-C', dirname(dir), basename(dir)])
+  return file
 }
