@@ -64,13 +64,12 @@ test("a program's calls each have their own", async (t) => {
     code: `for (const command of ['a 0', 'b 3']) await tools.bash({ command })`,
     description: 'run',
   })
-  t.like(
-    logged.map((content) => recordOf(noticeOf(textOf(content)).locator)),
-    [
-      { tool: 'bash', command: 'a 0', failed: false, sessionId: SESSION_ID },
-      { tool: 'bash', command: 'b 3', exitCode: 3 },
-    ],
-  )
+  // The harness logs each as its save ends, in any order. Each spill's text holds its command.
+  const locators = logged.map((content) => noticeOf(textOf(content)).locator)
+  t.like(locators.toSorted((a, b) => read(a).localeCompare(read(b))).map(recordOf), [
+    { tool: 'bash', command: 'a 0', failed: false, sessionId: SESSION_ID },
+    { tool: 'bash', command: 'b 3', exitCode: 3 },
+  ])
 })
 
 test('saveText writes none', async (t) => {
