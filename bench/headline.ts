@@ -1,12 +1,11 @@
 /** What a user gains on CI logs, by the route that they install. */
 
-import { writeFileSync } from 'node:fs'
 import type { Bar } from './chart.ts'
 import type { Corpus } from './corpus.ts'
-import { interleave, timed, type Sampler } from './measure.ts'
+import { interleave, type Sampler } from './measure.ts'
 import { figure, printTable, times } from './report.ts'
 import { calling } from './routes.ts'
-import { freshPath, ours, saving, stock, thenClear, type Save } from './stores.ts'
+import { limitFor, ours, saving, stock, type Save } from './stores.ts'
 import { MB } from './texts.ts'
 
 export async function headline(corpus: Corpus): Promise<Bar[]> {
@@ -39,12 +38,7 @@ export async function headline(corpus: Corpus): Promise<Bar[]> {
 }
 
 async function timesOf(texts: string[], rounds: number) {
-  const encoded = texts.map((text) => Buffer.from(text))
   const sampler = (save: Save): Sampler => saving((input) => save(texts[input]!))
-  const limit: Sampler = (input) => {
-    const path = freshPath()
-    return thenClear(timed(() => writeFileSync(path, encoded[input]!)))
-  }
   const samplers = {
     stock: sampler(await calling('stock')),
     digest: sampler(await calling('digest')),
@@ -53,7 +47,7 @@ async function timesOf(texts: string[], rounds: number) {
     storeOnly: sampler(await calling('storeOnly')),
     stockSave: sampler(stock),
     save: sampler(ours),
-    limit,
+    limit: limitFor(texts),
   }
   return interleave(rounds, samplers, texts.length)
 }

@@ -17,7 +17,7 @@ export async function large(corpus: Corpus): Promise<void> {
   writeFileSync(file, text)
 
   const [stock, digest] = [await calling('stock'), await calling('digest')]
-  const shell = await callingShell(file, text.slice(-60_000).toWellFormed())
+  const shell = await callingShell(file, text)
   const each = (measure: (work: () => Promise<unknown>) => Promise<number>) => ({
     stock: () => thenClear(measure(() => stock(text))),
     digest: () => thenClear(measure(() => digest(text))),

@@ -39,7 +39,7 @@ const ROUTES = {
 
 export type Route = keyof typeof ROUTES
 
-export async function registryOf(route: Route): Promise<Registry> {
+async function registryOf(route: Route): Promise<Registry> {
   return mountRegistry(await ROUTES[route]())
 }
 
@@ -55,8 +55,9 @@ export async function calling(route: Route): Promise<Save> {
   }
 }
 
-/** Has `bash` return the end of what is in `file`, as the shell does. */
-export async function callingShell(file: string, tail: string): Promise<() => Promise<void>> {
+/** Has `bash` return the end of `text`, all of which is in `file`, as the shell does. */
+export async function callingShell(file: string, text: string): Promise<() => Promise<void>> {
+  const tail = text.slice(-60_000).toWellFormed()
   const registry = await registryOf('digest')
   registry.defineShell(() => ({ stdout: tail, exitCode: 1, spillPath: file }))
   return async () => {

@@ -1,8 +1,7 @@
-import { writeFileSync } from 'node:fs'
-import { geometricMean, interleave, timed } from './measure.ts'
+import { geometricMean, interleave } from './measure.ts'
 import { figure, printTable, times, VERSUS, versus } from './report.ts'
 import { calling } from './routes.ts'
-import { freshPath, mount, ours, ourStore, saving, stock, thenClear, tunedJs, type Save } from './stores.ts'
+import { limitFor, mount, ours, ourStore, saving, stock, tunedJs, type Save } from './stores.ts'
 import { KB, linesOf, LOGS, MB, sizeName, textOf } from './texts.ts'
 
 const roundsFor = (bytes: number): number =>
@@ -13,15 +12,11 @@ export async function saves(): Promise<void> {
   for (const bytes of [64 * KB, MB, 16 * MB]) {
     for (const kind of LOGS) {
       const text = textOf(kind, bytes)
-      const encoded = Buffer.from(text)
       const ms = await interleave(roundsFor(bytes), {
         stock: saving(() => stock(text)),
         tuned: saving(() => tunedJs(text)),
         ours: saving(() => ours(text)),
-        limit: () => {
-          const path = freshPath()
-          return thenClear(timed(() => writeFileSync(path, encoded)))
-        },
+        limit: limitFor([text]),
       })
       cases.push({ name: `${sizeName(bytes)} ${kind}`, bytes, ...ms })
     }

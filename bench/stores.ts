@@ -1,7 +1,7 @@
 /** The contenders. Each saves one text. */
 
 import { randomBytes } from 'node:crypto'
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFile } from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFile, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
@@ -36,7 +36,7 @@ export async function mount([plugin, config]: Mount): Promise<Save> {
 
 export const [stock, ours] = [await mount(STOCK), await mount(ourStore())]
 
-export function freshPath(): string {
+function freshPath(): string {
   return join(SESSION_DIR, `${randomBytes(6).toString('hex')}-bash.txt`)
 }
 
@@ -57,4 +57,13 @@ export async function thenClear(sample: Promise<number>): Promise<number> {
 
 export function saving(work: (input: number) => unknown): Sampler {
   return (input) => thenClear(timed(() => work(input)))
+}
+
+/** The limit: writing bytes that are already encoded. */
+export function limitFor(texts: string[]): Sampler {
+  const encoded = texts.map((text) => Buffer.from(text))
+  return (input) => {
+    const path = freshPath()
+    return thenClear(timed(() => writeFileSync(path, encoded[input]!)))
+  }
 }

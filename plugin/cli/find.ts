@@ -48,8 +48,9 @@ export async function find(scope: CleanupScope, options: Options): Promise<Found
   }
 }
 
-/** Newest first. */
-export async function filesOf({ path }: FoundSession): Promise<FoundFile[]> {
+/** Newest first. It lists the session only if {@link find} has not. */
+export async function filesOf({ path, files }: FoundSession): Promise<FoundFile[]> {
+  if (files.length > 0) return files
   const roots = [{ path: dirname(path), pruneWhenEmpty: false }]
   const { sessions } = await list({ roots, sessionDir: basename(path), withRecords: true })
   return sessions.flatMap((session) => decoded(session).files)

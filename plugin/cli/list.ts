@@ -64,13 +64,11 @@ function fileRows({ path, files, record }: FoundSession): string[] {
   ]
 }
 
-const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: '2-digit' })
-
 function spillRow({ path, bytes, modifiedMs, record }: FoundFile): string[] {
   const time = new Date(modifiedMs)
   return [
     idOf(path) ?? '-',
-    `${DAY.format(time)} ${time.toTimeString().slice(0, 5)}`,
+    `${time.toDateString().slice(4, 10)} ${time.toTimeString().slice(0, 5)}`,
     formatSize(bytes),
     record?.tool ?? '-',
     String(record?.exitCode ?? (record?.failed ? 'fail' : '-')),

@@ -10,7 +10,7 @@ pub const LANES: usize = 64;
 pub struct Lanes {
     vectors: [u8x16; LANES / 16],
     /// Which lanes hold a byte of the text.
-    filled: u64,
+    pub filled: u64,
 }
 
 impl Lanes {

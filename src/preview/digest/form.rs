@@ -102,7 +102,7 @@ fn is_row(line: &[u8]) -> bool {
     let [delimiters, wide_gaps] = count(line, |lanes| {
         let (spaces, visible) = (lanes.equal(b' '), lanes.within(b'!'..=0xFF));
         let tight = (lanes.equal(b',') | lanes.equal(b';')) & visible >> 1;
-        let bars = (lanes.equal(b'\t') | lanes.equal(b'|')) & lanes.within(0..=0xFF) >> 1;
+        let bars = (lanes.equal(b'\t') | lanes.equal(b'|')) & lanes.filled >> 1;
         [tight | bars, visible & spaces >> 1 & spaces >> 2]
     });
     delimiters >= 2

@@ -24,7 +24,6 @@ pub enum Access {
     /// Ours, with other permissions, but only we can change it.
     Loose,
     /// Ours, and others can change it.
-    #[cfg_attr(windows, allow(dead_code))]
     Shared,
     /// Another user's.
     Foreign,
@@ -36,7 +35,6 @@ pub enum Kind {
     Dir,
     /// A symbolic link or a junction.
     Link,
-    #[cfg_attr(windows, allow(dead_code))]
     Other,
 }
 

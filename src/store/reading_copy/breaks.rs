@@ -33,7 +33,7 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
     let outside_ids = lanes::places_back(&line[..=limit], |lanes| {
         let in_ids =
             lanes.letters() | lanes.within(b'0'..=b'9') | lanes.within(b'-'..=b'.') | lanes.equal(b'_');
-        !(in_ids & in_ids >> 1) & lanes.within(0..=0xFF) >> 1
+        !(in_ids & in_ids >> 1) & lanes.filled >> 1
     });
 
     between_records(&line[..=limit])
