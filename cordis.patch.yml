@@ -10,4 +10,4 @@
       name: dsh-spill-native/digest
       config:
         preview: digest
-        maxPreviewBytes: 16000
+        maxPreviewBytes: auto

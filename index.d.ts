@@ -21,6 +21,14 @@ export declare class ShellFile {
   readonly bytes: number
   readonly endsInNewline: boolean
   includes(text: string): Promise<boolean>
+  /** The offset at which the last `text` between two offsets ends. */
+  findLast(text: string, start: number, end: number): Promise<number | null>
+  /** The offset at which so many bytes of text end, if they start at `offset`. */
+  advance(offset: number, textBytes: number): Promise<number>
+  /** What lies between two offsets. It has to be closed too. */
+  slice(start: number, end: number): Promise<ShellFile>
+  /** The size of its text in UTF-8. */
+  textBytes(): Promise<number>
   /** All of it as one string, for where it cannot be streamed. */
   text(): Promise<string>
   /** Work that has begun goes on. */
@@ -33,7 +41,10 @@ export declare class SpillQuota {
   constructor(maxTotalBytes: number, mayRemove?: boolean | undefined | null)
 }
 
-/** One save, paced by the caller. Prefer `saveText` or `TextStream`. */
+/**
+ * One save, paced by the caller.
+ * @deprecated Use `saveText` or `TextStream`.
+ */
 export declare class SpillWriter {
   /** `promisedBytes` is ignored. */
   constructor(options: WriterOptions, promisedBytes?: number, quota?: SpillQuota | undefined | null)
@@ -56,6 +67,12 @@ export declare class TextPreview {
   get lines(): number
   /** A preview of at most `room` bytes, and how many bytes of the text it leaves out. */
   render(room: number): [string, number]
+  /** The same, on another thread. */
+  renderAside(room: number): Promise<[string, number]>
+  /** The size that suits this text, notice included, where nobody has set one. */
+  get wantedBytes(): number
+  /** The same preview for a person: which form was chosen, and why each line is shown. */
+  explain(room: number): string
 }
 
 /**
@@ -67,12 +84,15 @@ export declare class TextStream {
   /** Resolves when there is room for more. A chunk may end inside a character. */
   write(chunk: string | Uint8Array): Promise<void>
   /** Names the file. */
-  finish(): Promise<Passed>
+  finish(ending?: StreamEnding | undefined | null): Promise<Passed>
   /** Resolves once nothing is left on disk. After `finish` it does nothing. */
   abandon(): Promise<void>
 }
 
-/** Gathers what a preview of whole lines needs to know of a text. Prefer `surveyText`. */
+/**
+ * Gathers what a preview of whole lines needs to know of a text.
+ * @deprecated Use `surveyText`.
+ */
 export declare class TextSurvey {
   constructor(maxRoom: number)
   /** `latin1` and `following` are ignored. */
@@ -118,7 +138,10 @@ export type Content = string | Uint8Array | Array<string | Uint8Array | ShellFil
 
 export declare const DEFAULT_ROOT_PREFIX: string
 
-/** As `ensureDefaultRoot`, but a failure is returned. */
+/**
+ * As `ensureDefaultRoot`, but a failure is returned.
+ * @deprecated Use `ensureDefaultRoot`.
+ */
 export declare function defaultRoot(tempDir: string): string | Failure
 
 /** The default roots in the absolute `tempDir` that are safe to sweep. */
@@ -155,6 +178,9 @@ export declare function list(scope: CleanupScope): Promise<Listing>
 
 export interface ListedFile {
   path: string
+  role: 'spill' | 'readingCopy' | 'partial' | 'other'
+  /** The 12 hex digits that the files of one spill share. */
+  id?: string
   bytes: number
   modifiedMs: number
   record?: string
@@ -192,12 +218,24 @@ export interface Passed {
   bytes: number
   readingCopy?: string
   preview?: TextPreview
+  /** What the user should know of the quota. Each quota gives one at most. */
+  warning?: string
+  /** Why there is no file, with `mayGoUnsaved`. */
+  error?: Error
 }
 
 export interface PreviewOptions {
   style: 'ends' | 'digest'
   /** The most room that `render` will be given. */
   maxBytes: number
+  /** `maxBytes` is the cap, and the caller will render only the preview's `wantedBytes`. */
+  auto?: boolean
+  /** The command that printed the text. */
+  command?: string
+  /** How it ended. Any other than 0 means that it failed. */
+  exitCode?: number
+  /** The offset in UTF-8 of the line `[stderr]` that the shell added, or Infinity if it added none. */
+  stderrAt?: number
 }
 
 export declare function prune(scope: CleanupScope, rules: PruneRules, progress?: PruneProgress | undefined | null): Promise<PruneReport>
@@ -226,6 +264,10 @@ export declare function retainChunk(chunk: string | Uint8Array, headBytes: numbe
 /** The first and last bytes of `content`, each cut at a character boundary, without holding up the event loop. */
 export declare function retainText(content: string | Uint8Array, strategy: { kind: 'head' | 'tail'; maxBytes: number } | { kind: 'headTail'; headBytes: number; tailBytes: number }): Promise<{ text: string; truncated: boolean; omittedBytes: { kind: 'none' } | { kind: 'exact'; count: number } }>
 
+/** Replaces the record of the spill at `path` with one that is no longer. */
+export declare function rewriteRecord(path: string, record: string): Promise<void>
+
+/** @deprecated Only `SpillWriter` gives it. */
 export interface SavedFile {
   path: string
   bytes: number
@@ -245,6 +287,8 @@ export interface SaveOptions {
   quota?: SpillQuota
   /** A few bytes about the spill, which are kept beside it if they can be, and go when it goes. */
   record?: string
+  /** If the save fails, the pass goes on for its preview, and resolves with the `error`. */
+  mayGoUnsaved?: boolean
 }
 
 /** Writes `content` as UTF-8 to a new private file, whole or not at all. An array is saved as if joined. */
@@ -253,12 +297,30 @@ export declare function saveText(options: SaveOptions & { content: Content; prev
 /** `session-` and the first 12 hex digits of the id's SHA-256. */
 export declare function sessionDirName(sessionId: string): string
 
+/** The id in the name of a spill or of a file beside it. An id alone is given back. */
+export declare function spillIdOf(name: string): string | null
+
+/** As `Date.now()`, except that a jump ahead is believed only once it has stood for a day. */
+export declare function steadyNow(): number
+
+/** What is known only once a stream has ended. */
+export interface StreamEnding {
+  /** As in `PreviewOptions`. */
+  exitCode?: number
+  /** As in `SaveOptions`. */
+  record?: string
+}
+
 /** The same pass with no file. */
 export declare function surveyText(content: Content, preview: PreviewOptions, signal?: AbortSignal): Promise<Passed & { preview: TextPreview }>
 
-/** `latin1` is ignored. */
+/**
+ * `latin1` is ignored.
+ * @deprecated Use `Buffer.byteLength`.
+ */
 export declare function utf8Length(chunk: string, latin1?: boolean): number
 
+/** @deprecated Only `SpillWriter` takes it. */
 export interface WriterOptions {
   /** An absolute path: the root, or with `defaultRoot` the temp directory to keep it in. */
   path: string

@@ -781,7 +781,7 @@ if (
   }
 }
 
-const { PruneProgress, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, openShellFile, parseDuration, parseSize, prune, retainChunk, retainText, saveText, sessionDirName, surveyText, utf8Length } = nativeBinding
+const { PruneProgress, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, openShellFile, parseDuration, parseSize, prune, retainChunk, retainText, rewriteRecord, saveText, sessionDirName, spillIdOf, steadyNow, surveyText, utf8Length } = nativeBinding
 export { PruneProgress }
 export { ShellFile }
 export { SpillQuota }
@@ -805,8 +805,11 @@ export { parseSize }
 export { prune }
 export { retainChunk }
 export { retainText }
+export { rewriteRecord }
 export { saveText }
 export { sessionDirName }
+export { spillIdOf }
+export { steadyNow }
 export { surveyText }
 export { utf8Length }
 export const __napiBindingTarget = __napiLoadedBindingTarget

@@ -5,6 +5,8 @@ import type { TextPreview } from '#native'
 const STOCK_HINT = 'Use read with offset/limit, or grep this path to search within it.'
 
 const BEFORE_NOTICE = '\n\n'
+/** A larger page is laid out on another thread. A smaller one takes less time than getting there and back. */
+const MAX_INLINE_ROOM = 64 << 10
 
 export function retrievalHint(readingCopy: string | undefined): string {
   if (readingCopy === undefined) return STOCK_HINT
@@ -15,24 +17,30 @@ export function retrievalHint(readingCopy: string | undefined): string {
 export function endingsFor(locator: string, storeHint: string, lines?: number): string[] {
   const selection = ` Shown above is a selection from its ${lines} ${lines === 1 ? 'line' : 'lines'}.`
   const plain = storeHint.startsWith(STOCK_HINT) ? [storeHint, STOCK_HINT] : [storeHint]
-  const hints = lines === undefined ? plain : [...plain.map((hint) => hint + selection), ...plain.slice(-1)]
+  const hints = !lines ? plain : [...plain.map((hint) => hint + selection), ...plain.slice(-1)]
   // Later harnesses recognise a spill by exactly this form.
   return hints.map((hint) => `Full formatted result stored at: ${locator}. ${hint}`)
 }
 
+export async function rendered(preview: TextPreview, room: number): Promise<[string, number]> {
+  return Math.min(room, preview.bytes) > MAX_INLINE_ROOM ? preview.renderAside(room) : preview.render(room)
+}
+
 /** With the first of `endings` that fits in `maxBytes`, if any does. */
-export function withNotice(
+export async function withNotice(
   preview: TextPreview,
   endings: string[],
   maxBytes: number,
   maxRoom = Infinity,
-): string | undefined {
+): Promise<string | undefined> {
   const notice = (omitted: number, ending: string): string =>
     `(Omitted ${omitted} bytes. ${ending})`.toWellFormed()
   // No count has more digits than the total.
   const roomBeside = (ending: string): number => maxBytes - Buffer.byteLength(notice(preview.bytes, ending))
   const ending = endings.find((each) => roomBeside(each) >= 0)
   if (ending === undefined) return undefined
-  const [shown, omitted] = preview.render(Math.min(maxRoom, roomBeside(ending) - BEFORE_NOTICE.length))
+  const room = Math.min(maxRoom, roomBeside(ending) - BEFORE_NOTICE.length)
+  // The spill stands even if its preview fails.
+  const [shown, omitted] = await rendered(preview, room).catch(() => ['', preview.bytes] as const)
   return (shown && shown + BEFORE_NOTICE) + notice(omitted, ending)
 }

@@ -1,6 +1,9 @@
 /** Where a spill came from. Our policy keeps this beside it, and the command line reads it. */
 
 const VERSION = 1
+const MAX_COMMAND_CHARS = 2000
+/** Blank space at a record's end, so that what is known only after the save can be added in place. */
+const SPARE = ' '.repeat(24)
 
 export interface SpillRecord {
   tool: string
@@ -13,29 +16,56 @@ export interface SpillRecord {
   sessionId?: string
   /** Only for a subagent. */
   parentSessionId?: string
+  /** The size above which the harness spills, and so the most that stock would have shown. */
+  capBytes?: number
+  /** The size of what stood in for the result, notice included. */
+  shownBytes?: number
+}
+
+export function shortCommand(command: string): string {
+  return command.length > MAX_COMMAND_CHARS
+    ? `${command.slice(0, MAX_COMMAND_CHARS).toWellFormed()}…`
+    : command
 }
 
 export function encodeRecord(record: SpillRecord): string {
-  return `${JSON.stringify({ version: VERSION, ...record })}\n`
+  return `${JSON.stringify({ version: VERSION, ...record })}${record.shownBytes === undefined ? SPARE : ''}\n`
 }
 
 /** Nothing for a record that is damaged, or of a version that we do not know. */
 export function decodeRecord(stored: string | undefined): SpillRecord | undefined {
-  const { version, tool, command, exitCode, failed, project, sessionId, parentSessionId } = parsed(stored)
+  const {
+    version,
+    tool,
+    command,
+    exitCode,
+    failed,
+    project,
+    sessionId,
+    parentSessionId,
+    capBytes,
+    shownBytes,
+  } = parsed(stored)
   if (version !== VERSION || typeof tool !== 'string') return undefined
   return {
     tool,
     command: ifString(command),
-    exitCode: typeof exitCode === 'number' ? exitCode : undefined,
+    exitCode: ifNumber(exitCode),
     failed: failed === true,
     project: ifString(project),
     sessionId: ifString(sessionId),
     parentSessionId: ifString(parentSessionId),
+    capBytes: ifNumber(capBytes),
+    shownBytes: ifNumber(shownBytes),
   }
 }
 
 export function ifString(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined
+}
+
+function ifNumber(value: unknown): number | undefined {
+  return typeof value === 'number' ? value : undefined
 }
 
 function parsed(json = '{}'): Record<string, unknown> {

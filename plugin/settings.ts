@@ -35,6 +35,10 @@ export function size(value: unknown, key: string): number {
   return count(bytes, key)
 }
 
+export function sizeOrAuto(value: unknown, key: string): number | 'auto' {
+  return typeof value === 'string' && value.trim().toLowerCase() === 'auto' ? 'auto' : size(value, key)
+}
+
 export function duration(value: unknown, key: string): number {
   const ms = typeof value === 'string' ? parseDuration(value) : count(value, key)
   if (ms === null) throw invalidValue(key, 'must be a number of milliseconds or an age such as "7d"')

@@ -1,52 +1,32 @@
 /** The whole job in one call, for any Node program. Nothing here loads cordis. */
 
 import * as native from '#native'
-import { assertObject, assertText } from './errors.ts'
-import { endingsFor, retrievalHint, withNotice } from './notice.ts'
-import { budget } from './retention/budget.ts'
-import { duration, previewStyle, size } from './settings.ts'
+import { assertObject, assertString, assertText, invalidValue } from './errors.ts'
+import { rendered } from './notice.ts'
+import { nativeOptions, survey, type PreviewOptions } from './preview.ts'
+import { duration, flag, readSettings, size, unknownKeys } from './settings.ts'
+import { ifItFits, spillContent, type SpillOptions, type SpillResult } from './spill-content.ts'
 import { storeSettings, type Config } from './store/config.ts'
 import { Spills } from './store/spills.ts'
 import { DAY_MS } from './store/sweep.ts'
-import { isAsyncIterable, passStream, type Chunks } from './stream.ts'
+import { closingOnFailure, isAsyncIterable, type Chunks } from './stream.ts'
 import { say } from './warnings.ts'
 
-export type { Config }
-
-export interface PreviewOptions {
-  /** The most UTF-8 bytes to give back. */
-  maxBytes: number
-  /** Default `'digest'`. */
-  preview?: native.PreviewOptions['style']
-  signal?: AbortSignal
-}
-
-export interface SpillOptions extends PreviewOptions {
-  /** Spills of one session share a directory. Default: one session for each day. */
-  sessionId?: string
-  /** Ends the file's name. Default `'result.txt'`. */
-  name?: string
-}
-
-export interface SpillResult {
-  /** The content itself if it fits, and otherwise its preview and a notice that names the file. */
-  text: string
-  /** Absent if the content fits, and so was not saved. */
-  path?: string
-  /** Of the whole content, in UTF-8. */
-  bytes: number
-}
+export type { Config, PreviewOptions, SpillOptions, SpillResult }
 
 export interface PruneOptions {
-  /** Milliseconds, or an age such as `'7d'`. Default: `cleanupPeriodDays`. */
+  /** Milliseconds, or an age such as `'7d'`. Default: `cleanupPeriodDays`, or with `sessionId` alone any age. */
   olderThan?: number | string
   /** Also removes the oldest of the rest, until no more than this is left. */
   maxSize?: number | string
+  /** Only this session. */
+  sessionId?: string
   dryRun?: boolean
 }
 
 export interface OpenSpills {
-  spill(content: string | Uint8Array, options: SpillOptions): Promise<SpillResult>
+  /** A stream is saved in constant memory, and is closed if the call rejects. */
+  spill(content: string | Uint8Array | Chunks, options: SpillOptions): Promise<SpillResult>
   /** Each session under the root, or one session with its files. */
   list(options?: { sessionId?: string }): Promise<native.Listing>
   prune(options?: PruneOptions): Promise<native.PruneReport>
@@ -57,83 +37,47 @@ export interface OpenSpills {
 export function openSpills(config: Config = {}): OpenSpills {
   assertObject(config, 'config')
   const spills = new Spills(storeSettings(config))
-  spills.settings.warnings.forEach(say)
-  spills.startSweeping((message) => process.emitWarning(message))
-  const roots = (): native.CleanupRoot[] => {
-    const path = spills.settings.root ?? native.activeDefaultRoot()
-    return path === null ? [] : [{ path, pruneWhenEmpty: false }]
+  const { root, warnings, config: inForce } = spills.settings
+  warnings.forEach(say)
+  spills.startSweeping((message) => process.emitWarning(message), root ? 'own root' : 'and temp roots')
+  const scopeOf = (sessionId: string | undefined): native.CleanupScope => {
+    const path = root ?? native.activeDefaultRoot()
+    return {
+      roots: path === null ? [] : [{ path, pruneWhenEmpty: false }],
+      sessionDir: sessionId === undefined ? undefined : native.sessionDirName(sessionId),
+    }
   }
   return {
-    spill: (content, options) => spill(spills, content, options),
-    list: async ({ sessionId } = {}) =>
-      native.list({
-        roots: roots(),
-        sessionDir: sessionId === undefined ? undefined : native.sessionDirName(sessionId),
-      }),
-    async prune({ olderThan, maxSize, dryRun = false } = {}) {
-      const expiry = spills.settings.config.cleanupPeriodDays * DAY_MS || Infinity
-      const cutoffMs = Date.now() - (olderThan === undefined ? expiry : duration(olderThan, 'olderThan'))
-      const maxBytes = maxSize === undefined ? undefined : size(maxSize, 'maxSize')
-      return native.prune({ roots: roots() }, { cutoffMs, maxBytes, dryRun })
+    spill: (content, options) => closingOnFailure(content, () => spillContent(spills, content, options)),
+    list: async ({ sessionId } = {}) => native.list(scopeOf(sessionId)),
+    async prune(options = {}) {
+      const rules = rulesOf(options, inForce.cleanupPeriodDays * DAY_MS || Infinity)
+      return native.prune(scopeOf(options.sessionId), rules)
     },
     close: () => spills.close(),
   }
 }
 
 /** The preview alone, with no notice. Nothing is saved, and text that fits comes back unchanged. */
-export async function previewText(
-  content: string | Uint8Array | Chunks,
-  options: PreviewOptions,
-): Promise<string> {
-  const [preview, { signal }] = [previewOf(options), options]
-  const whole = isAsyncIterable(content) ? undefined : ifItFits(content, preview.maxBytes)
-  if (whole !== undefined) return whole
-  const passed = await (isAsyncIterable(content)
-    ? passStream(content, { preview, signal })
-    : native.surveyText(content, preview, signal))
-  return passed.preview!.render(preview.maxBytes)[0]
-}
-
-async function spill(
-  spills: Spills,
-  content: string | Uint8Array,
-  options: SpillOptions,
-): Promise<SpillResult> {
-  const preview = previewOf(options)
-  const whole = ifItFits(content, preview.maxBytes)
-  if (whole !== undefined) return { text: whole, bytes: Buffer.byteLength(content) }
-
-  const {
-    sessionId = `standalone ${new Date().toISOString().slice(0, 10)}`,
-    name = 'result.txt',
-    signal,
-  } = options
-  const { path, bytes, ...saved } = await spills.save({
-    sessionId,
-    suggestedName: name,
-    content,
-    preview,
-    signal,
+export function previewText(content: string | Uint8Array | Chunks, options: PreviewOptions): Promise<string> {
+  return closingOnFailure(content, async () => {
+    const { maxBytes } = nativeOptions(options)
+    if (!isAsyncIterable(content)) assertText(content, 'content')
+    const whole = isAsyncIterable(content) ? undefined : ifItFits(content, maxBytes)
+    return whole ?? (await rendered(await survey(content, options), maxBytes))[0]
   })
-  const lines = preview.style === 'digest' ? saved.preview!.lines : undefined
-  const endings = [...endingsFor(path, retrievalHint(saved.readingCopy), lines), `Stored at: ${path}`]
-  const text = withNotice(saved.preview!, endings, preview.maxBytes)
-  if (text !== undefined) return { text, path, bytes }
-  const error = new RangeError(
-    `maxBytes (${preview.maxBytes}) is too small to name the file, which is ${path}`,
-  )
-  throw Object.assign(error, { code: 'ERR_OUT_OF_RANGE', path })
 }
 
-function previewOf(options: PreviewOptions): native.PreviewOptions {
+const PRUNE_KEYS = { olderThan: duration, maxSize: size, sessionId: String, dryRun: flag }
+
+/** A slip in the options must not widen what is removed. */
+function rulesOf(options: PruneOptions, expiryMs: number): native.PruneRules {
   assertObject(options, 'options')
-  const { preview: style = 'digest', maxBytes } = options
-  return { style: previewStyle(style, 'preview'), maxBytes: budget(maxBytes, 'maxBytes') }
-}
-
-function ifItFits(content: unknown, maxBytes: number): string | undefined {
-  assertText(content, 'content')
-  if (content.length > maxBytes) return undefined
-  const text = typeof content === 'string' ? content : Buffer.from(content).toString()
-  return Buffer.byteLength(text) <= maxBytes ? text : undefined
+  const [slip] = unknownKeys(options, PRUNE_KEYS)
+  if (slip) throw invalidValue('options', `has an ${slip}. Nothing was removed`)
+  if (options.sessionId !== undefined) assertString(options.sessionId, 'sessionId')
+  const { olderThan, maxSize: maxBytes, sessionId, dryRun = false } = readSettings(options, PRUNE_KEYS)
+  if (sessionId !== undefined && olderThan === undefined && maxBytes === undefined)
+    return { cutoffMs: Infinity, includeFuture: true, dryRun }
+  return { cutoffMs: Date.now() - (olderThan ?? expiryMs), maxBytes, dryRun }
 }

@@ -1,7 +1,8 @@
 /** Feeds an async iterable to the native pass, which sets the pace. */
 
-import { TextStream, type Passed } from '#native'
-import { invalidType } from './errors.ts'
+import type { Readable } from 'node:stream'
+import { TextStream, type Passed, type StreamEnding } from '#native'
+import { assertText, invalidType } from './errors.ts'
 
 export type Chunks = AsyncIterable<string | Uint8Array>
 export type StreamOptions = ConstructorParameters<typeof TextStream>[0]
@@ -15,33 +16,97 @@ export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown>
   return typeof value === 'object' && value !== null && Symbol.asyncIterator in value
 }
 
-/** However it fails, nothing is left on disk and the source is closed. */
+/** If `work` rejects, even before it has read anything, `source` is closed. */
+export async function closingOnFailure<T>(source: unknown, work: () => Promise<T>): Promise<T> {
+  // Until a stream is read it has no listener, and an error of it would end the process.
+  if (isAsyncIterable(source)) (source as Partial<Readable>).on?.('error', () => {})
+  try {
+    return await work()
+  } catch (error) {
+    close(source)
+    throw error
+  }
+}
+
+/** It does not wait, since a stalled iterator hears `return` only once it wakes. */
+function close(source: unknown): void {
+  if (!isAsyncIterable(source)) return
+  const { destroy, return: end }: Partial<Readable & AsyncIterator<unknown>> = Object(source)
+  const tell = async (): Promise<unknown> => {
+    if (source instanceof ReadableStream) return source.cancel()
+    if (!destroy)
+      return (end ? (source as AsyncIterableIterator<unknown>) : source[Symbol.asyncIterator]()).return?.()
+    return destroy.call(source)
+  }
+  tell().catch(() => {})
+}
+
+/** However it fails, nothing is left on disk. */
 export async function passStream(
   source: Chunks,
   options: StreamOptions,
-  onFailure?: OnFailure,
+  { onFailure, ending }: { onFailure?: OnFailure; ending?: () => Promise<StreamEnding> } = {},
 ): Promise<Passed> {
   if (!isAsyncIterable(source)) throw invalidType('content', 'an async iterable', source)
   const stream = new TextStream(options)
   const write = (chunk: string | Uint8Array): Promise<void> => stream.write(chunk).catch(onFailure)
+  let ended
   try {
     for await (const chunk of untilAborted(source, options.signal)) {
       if (!(chunk instanceof Uint8Array) || chunk.length <= PIECE_BYTES) await write(chunk)
       else for (let at = 0; at < chunk.length;) await write(chunk.subarray(at, (at += PIECE_BYTES)))
     }
+    ended = await ending?.()
   } catch (error) {
     await stream.abandon()
-    if (!options.signal?.aborted) throw error
-    // Whatever the source made of the abort, the caller hears of it in one way.
-    return new TextStream({ signal: options.signal }).finish()
+    return rethrow(error, options.signal)
   }
-  return stream.finish().catch(onFailure)
+  return stream.finish(ended).catch(onFailure)
+}
+
+/** All of `source`, if it ends within about `maxBytes`. Otherwise a stream that gives all of it. */
+export async function gatherIfShort(
+  source: Chunks,
+  maxBytes: number,
+  signal: AbortSignal | undefined,
+): Promise<string | Uint8Array | Chunks> {
+  const [rest, start] = [untilAborted(source, signal), [] as (string | Uint8Array)[]]
+  for (let leastBytes = 0; ;) {
+    const { done, value } = await rest.next().catch((error: unknown) => rethrow(error, signal))
+    if (done) break
+    assertText(value, 'chunk')
+    leastBytes += value.length
+    // The source may reuse its buffer for the next chunk.
+    start.push(typeof value === 'string' || leastBytes > maxBytes ? value : Buffer.from(value))
+    if (leastBytes > maxBytes) return chained(start, rest)
+  }
+  if (start.every((chunk) => typeof chunk === 'string')) return start.join('')
+  return Buffer.concat(start.map((chunk) => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk)))
+}
+
+async function* chained(start: (string | Uint8Array)[], rest: AsyncGenerator<string | Uint8Array>): Chunks {
+  try {
+    yield* start.splice(0)
+    yield* rest
+  } finally {
+    await rest.return(undefined)
+  }
+}
+
+/** Whatever the source made of an abort, the caller hears of it in one way. */
+async function rethrow(error: unknown, signal: AbortSignal | undefined): Promise<never> {
+  if (signal?.aborted) await new TextStream({ signal }).finish()
+  throw error
 }
 
 /** Throws on an abort, even while the source is stalled. */
-async function* untilAborted(source: Chunks, signal: AbortSignal | undefined): Chunks {
+async function* untilAborted(
+  source: Chunks,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<string | Uint8Array, void> {
   if (!signal) return yield* source
-  // A stalled iterator hears `return` only once it wakes, but a stream can be told at once.
+  signal.throwIfAborted()
+  // A web stream is locked while it is read, so only its pipe can cancel it.
   const chunks =
     source instanceof ReadableStream ? source.pipeThrough(new TransformStream(), { signal }) : source
   const iterator: AsyncIterator<string | Uint8Array> = chunks[Symbol.asyncIterator]()
@@ -62,7 +127,6 @@ async function* untilAborted(source: Chunks, signal: AbortSignal | undefined): C
     }
   } finally {
     signal.removeEventListener('abort', interrupt)
-    if (signal.aborted && 'destroy' in source && typeof source.destroy === 'function') source.destroy()
     const closed = Promise.allSettled([iterator.return?.()])
     if (!stalled) await closed
   }

@@ -19,6 +19,18 @@ export function warnOfSettings(ctx: Context, warnings: string[]): void {
   }
 }
 
+let hasWarnedOfNoStore = false
+
+/** Later harnesses boot on without a row that fails, and say so only in their log. */
+export function warnOfNoStore(cause?: unknown): void {
+  if (hasWarnedOfNoStore) return
+  hasWarnedOfNoStore = true
+  const why = cause instanceof Error ? ` (${cause.message})` : ''
+  say(
+    `no spill store is mounted${why}, so large results cannot be saved, and reach the model whole. Run dsh-spill-native doctor, and mend what it names`,
+  )
+}
+
 /** Returns a `catch` handler that reports a failed save, the first time that it meets each cause, and rethrows. */
 export function failureReporter(): (error: unknown) => never {
   const reported = new Set<string>()

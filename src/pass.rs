@@ -1,13 +1,13 @@
 //! The one pass: a text becomes UTF-8 once, and each block goes by the file and the preview on the pool.
-//! All flow control is here.
+//! It bounds the blocks in flight and the passes in progress. `bindings/tasks.rs` paces the JS thread.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::pool::{JobQueue, Reply};
-use crate::preview::{Preview, Sink};
+use crate::pool::{self, JobQueue, Reply};
+use crate::preview::{NoPreview, Preview, Sink};
 use crate::store::{self, Request, Save, Saved};
 use crate::text::{Block, Encoder, Text};
 
@@ -47,6 +47,8 @@ pub struct Pass {
     in_flight: VecDeque<Receipt>,
     sent_bytes: u64,
     least_bytes: u64,
+    /// A save that fails does not stop the preview.
+    may_go_unsaved: bool,
 }
 
 /// Tells when each sink is done with a block.
@@ -57,7 +59,8 @@ struct Receipt {
 
 pub struct Outcome {
     pub bytes: u64,
-    pub saved: Option<Saved>,
+    /// It is an error only where the text may go unsaved.
+    pub saved: Option<store::Result<Saved>>,
     pub preview: Option<Box<dyn Preview>>,
 }
 
@@ -66,6 +69,7 @@ impl Pass {
     pub fn new(file: Option<Request>, preview: Option<Box<dyn Sink>>) -> Self {
         Self {
             encoder: Encoder::default(),
+            may_go_unsaved: file.as_ref().is_some_and(|request| request.may_go_unsaved),
             file: file.map(|request| JobQueue::new(Save::new(request))),
             preview: preview.map(JobQueue::new),
             in_flight: VecDeque::new(),
@@ -79,6 +83,16 @@ impl Pass {
         self.least_bytes = least_bytes;
         if let Some(file) = &self.file {
             file.run(Save::open);
+        }
+    }
+
+    /// Takes what is known only once a stream has ended.
+    pub fn conclude(&mut self, exit_code: Option<i32>, record: Option<String>) {
+        if let Some((preview, code)) = self.preview.as_ref().zip(exit_code) {
+            preview.run(move |sink| sink.exited(code));
+        }
+        if let Some((file, record)) = self.file.as_ref().zip(record) {
+            file.run(|save| save.set_record(record));
         }
     }
 
@@ -111,19 +125,41 @@ impl Pass {
         self.wait_until_in_flight(0).await
     }
 
-    /// Writes the rest and names the file. For a small text, that is one job for each sink.
-    pub async fn finish(mut self) -> store::Result<Outcome> {
+    /// Writes the rest and names the file. For a small text, that is one job for each sink. While another
+    /// process has the quota's lock it holds no thread, and gives up if it `is_aborted`.
+    pub async fn finish(mut self, is_aborted: impl Fn() -> bool) -> store::Result<Outcome> {
         let rest = Arc::new(self.encoder.take_rest());
         let (bytes, same) = (self.sent_bytes + rest.len() as u64, Arc::clone(&rest));
-        let saving = self.file.map(|file| file.finish(move |save| save.finish(&same)));
-        let previewing = self.preview.map(|preview| {
+        let previewing = self.preview.take().map(|preview| {
             preview.finish(move |mut sink| {
                 sink.write(&rest);
                 sink.finish()
             })
         });
-        let saved = reply_to(saving).await?.transpose()?;
-        Ok(Outcome { bytes, saved, preview: reply_to(previewing).await? })
+        let saving = self.file.as_ref().map(|file| {
+            file.run(move |save| {
+                save.end(&same);
+                save.publish()
+            })
+        });
+        let mut attempt = reply_to(saving).await?;
+        while let Some(None) = attempt {
+            let _ = pool::tick().await;
+            if is_aborted() {
+                self.abandon().await;
+                return Err(store::Error::ended());
+            }
+            attempt = reply_to(self.file.as_ref().map(|file| file.run(Save::publish))).await?;
+        }
+        let saved = match attempt.flatten() {
+            Some(Err(error)) if !self.may_go_unsaved => return Err(error),
+            saved => saved,
+        };
+        let preview = match reply_to(previewing).await {
+            Err(_) if saved.is_some() => Some(Box::new(NoPreview { bytes }) as Box<dyn Preview>),
+            preview => preview?,
+        };
+        Ok(Outcome { bytes, saved, preview })
     }
 
     /// Ends once nothing is left on disk.
@@ -144,10 +180,12 @@ impl Pass {
 
     fn wait_until_in_flight(&mut self, blocks: usize) -> impl Future<Output = store::Result<()>> + use<> {
         let oldest: Vec<_> = self.in_flight.drain(..self.in_flight.len().saturating_sub(blocks)).collect();
-        async {
+        let may_go_unsaved = self.may_go_unsaved;
+        async move {
             for Receipt { file, preview } in oldest {
-                reply_to(file).await?.transpose()?;
-                reply_to(preview).await?;
+                reply_to(file).await?.filter(|_| !may_go_unsaved).transpose()?;
+                // The save goes on without a preview that has failed.
+                let _ = reply_to(preview).await;
             }
             Ok(())
         }
@@ -176,10 +214,37 @@ mod tests {
                 pass.catch_up().await.unwrap();
                 assert!(pass.in_flight.len() < MAX_BLOCKS_IN_FLIGHT);
             }
-            pass.finish().await.unwrap()
+            pass.finish(|| false).await.unwrap()
         });
-        assert!(std::fs::read_to_string(outcome.saved.unwrap().path).unwrap() == text);
+        assert!(std::fs::read_to_string(outcome.saved.unwrap().unwrap().path).unwrap() == text);
         let preview = outcome.preview.unwrap();
         assert_eq!((outcome.bytes, preview.bytes(), preview.lines()), (2_400_000, 2_400_000, 400_000));
+    }
+
+    #[test]
+    fn the_spill_stands_though_its_preview_fails() {
+        struct Broken;
+        impl Sink for Broken {
+            fn write(&mut self, _: &[u8]) {
+                panic!("on purpose")
+            }
+            fn finish(self: Box<Self>) -> Box<dyn Preview> {
+                unreachable!()
+            }
+        }
+        for text in [vec![b'x'; 9], vec![b'x'; 9_000_000]] {
+            let temp = tempfile::tempdir().unwrap();
+            let outcome = block_on(async {
+                let mut pass = Pass::new(Some(request(temp.path(), "s")), Some(Box::new(Broken)));
+                for piece in text.chunks(30_000) {
+                    pass.push(Text::Bytes(piece));
+                    pass.catch_up().await.unwrap();
+                }
+                pass.finish(|| false).await.unwrap()
+            });
+            assert!(std::fs::read(outcome.saved.unwrap().unwrap().path).unwrap() == text);
+            let shown = outcome.preview.unwrap().render(99);
+            assert_eq!((&*shown.text, shown.omitted_bytes), ("", text.len() as u64));
+        }
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
@@ -25,6 +27,26 @@ pub type Reply<T> = oneshot::Receiver<T>;
 pub fn run<R: Send + 'static>(job: impl FnOnce() -> R + Send + 'static) -> Reply<R> {
     let (sender, reply) = oneshot::channel();
     RUNTIME.spawn_blocking(move || drop(sender.send(job())));
+    reply
+}
+
+/// Comes within about a millisecond. One thread serves all who wait, and ends when none do.
+pub fn tick() -> Reply<()> {
+    static WAITING: Mutex<Option<Vec<oneshot::Sender<()>>>> = Mutex::new(None);
+    let ticker = || {
+        loop {
+            thread::sleep(Duration::from_millis(1));
+            let mut waiting = lock(&WAITING);
+            let Some(due) = waiting.take().filter(|due| !due.is_empty()) else { return };
+            *waiting = Some(Vec::new());
+            drop(waiting);
+            due.into_iter().for_each(|sender| _ = sender.send(()));
+        }
+    };
+    let ((sender, reply), mut waiting) = (oneshot::channel(), lock(&WAITING));
+    if waiting.is_some() || thread::Builder::new().name("dsh-spill-tick".into()).spawn(ticker).is_ok() {
+        waiting.get_or_insert_default().push(sender);
+    }
     reply
 }
 

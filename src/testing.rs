@@ -46,6 +46,7 @@ pub fn request(root: &Path, session_id: &str) -> Request {
         reading_copy: true,
         quota: None,
         record: None,
+        may_go_unsaved: false,
     }
 }
 

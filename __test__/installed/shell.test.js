@@ -143,32 +143,110 @@ test('no imitation of a notice, and no file put in place of the real one, makes 
     }
     t.regex(
       await bash(`seq 30000; sleep 0.5; cd '${dirname(earlier)}'; rm "$(ls -t | head -1)"`),
-      /^\[the beginning of stdout is lost/,
+      /\n\[output truncated; full output: .*\]\n[^]*has only part of the output/,
     )
   }, UNSANDBOXED))
 
-test("what a redactor has changed is saved as it is, and the shell's file is left alone", async (t) => {
-  const redactor = join(user.home, 'redactor.mjs')
+/** A row that logs how much each result showed it, and hides `SECRET`. */
+function addRedactor(more = '') {
+  const [plugin, log] = [join(user.home, 'redactor.mjs'), join(user.home, 'seen.log')]
+  fs.writeFileSync(log, '')
   fs.writeFileSync(
-    redactor,
-    `export const inject = ['tools']
+    plugin,
+    `import { appendFileSync } from 'node:fs'
+    export const inject = ['tools']
     export function apply(ctx) {
-      ctx.on('tools/post-execute', async (exec, { content }, next) => ({
-        ...(await next()),
-        content: content.map((block) => ({ ...block, text: block.text.replaceAll('SECRET', '***') })),
-      }))
+      ctx.on('tools/post-execute', async (exec, { content }, next) => {
+        appendFileSync(${JSON.stringify(log)}, content[0].text.length + '\\n')
+        const redacted = content.map((block) => ({ ...block, text: block.text.replaceAll('SECRET', '***') }))
+        return { ...(await next()), content: redacted }
+      })
     }`,
   )
-  user.patch(`- insert:\n    - id: redactor\n      name: ${redactor}\n`)
+  user.patch(`- insert:\n    - id: redactor\n      name: ${plugin}\n${more}`)
+  return () => read(log).trim().split('\n').map(Number)
+}
+
+const SECRET = 'echo token=SEC""RET'
+const filler = (bytes) => `yes abcdefghi | head -c ${bytes}`
+
+test('a redactor is shown all of the output once, wherever the secret is', async (t) => {
+  const seen = addRedactor()
+  const rows = (bytes) => 'abcdefghi\n'.repeat(bytes / 10)
   await inShell(async ({ bash, job }) => {
-    for (const run of [bash, job]) {
-      const shown = await run('echo SEC""RET; seq 30000; echo SEC""RET')
-      const saved = read(noticeOf(shown).locator)
-      t.true(saved.includes('\n30000\n***\n') && !(shown + saved).includes('SECRET'))
+    for (const [command, whole] of [
+      [`${SECRET}; seq 35000`, `token=***\n${seq(35_000)}`],
+      [`${filler(15e6)}; ${SECRET}; ${filler(15e6)}`, `${rows(15e6)}token=***\n${rows(15e6)}`],
+      [`echo out; (${SECRET}; seq 35000) >&2`, `out\n[stderr]\ntoken=***\n${seq(35_000)}`],
+    ]) {
+      for (const [run, status] of [
+        [bash, ''],
+        [job, '[status: completed, exit code: 0]'],
+      ]) {
+        const before = seen().filter((length) => length > 1000).length
+        const shown = await run(command)
+        assertHolds(t, shown, whole + status)
+        t.false(shown.includes('SECRET'))
+        t.deepEqual(
+          seen()
+            .filter((length) => length > 1000)
+            .slice(before),
+          [whole.length + status.length + 3],
+        )
+      }
     }
-    assertHolds(t, await bash('seq 30000'), seq(30_000))
   })
 })
+
+test('if nothing can be saved, the model gets the redacted end, and no more than the shell would show', async (t) => {
+  addRedactor(`- id: spill-native\n  config:\n    root: ${user.cwd}/full\n    maxTotalBytes: 10\n`)
+  const shown = await inShell(({ bash }) => bash(`seq 900000; ${SECRET}; exit 2`))
+  t.regex(shown, /^\[the beginning of stdout is lost[^]*\n900000\ntoken=\*\*\*\n\[exit code: 2\]$/)
+  t.true(shown.length < 64_300)
+})
+
+test('each read of a job holds all that is new, and nothing earlier', (t) =>
+  inShell(async ({ call, bash, start }) => {
+    const rounds = [
+      [`echo first; echo '[stderr]'; printf open; echo warned >&2`],
+      ['seq 40000', seq(40_000)],
+      [String.raw`printf 'caf\xe9\n'`],
+      [filler(200_000), 'abcdefghi\n'.repeat(20_000)],
+      [filler(300_000), 'abcdefghi\n'.repeat(30_000)],
+      ['echo short; seq 30000 >&2', `short\n[stderr]\n${seq(30_000)}`],
+    ]
+    const untilThere = (name) => `until [ -e ${name} ]; do sleep 0.05; done`
+    const script = rounds.map(([command], n) => `${untilThere(`go${n}`)}; ${command}; touch done${n}`)
+    const id = await start(`${script.join('; ')}; sleep 60`)
+    for (const [n, [, whole]] of rounds.entries()) {
+      await bash(`touch go${n}; ${untilThere(`done${n}`)}; sleep 0.5`)
+      const shown = await call('job_output', { job_id: id })
+      if (whole) assertHolds(t, shown, `${whole}[status: running]`)
+    }
+    await call('job_kill', { job_id: id })
+  }))
+
+test('with only its own plugins, the harness has a large output streamed from the file', async (t) => {
+  // No listener can watch for this without being one that forbids it, so the memory has to tell.
+  const peakMiB = (bytes) =>
+    inShell(async ({ bash }) => {
+      await bash(filler(bytes))
+      return parseInt(await bash(`awk '/VmHWM/ { print $2 }' /proc/$PPID/status`)) / 1024
+    }, UNSANDBOXED)
+  const streamed = await peakMiB(60e6)
+  addRedactor()
+  t.true((await peakMiB(60e6)) > streamed + 60)
+})
+
+test('calls in one step that add up are spilled, and the next step starts afresh', (t) =>
+  user.session(async (call, step) => {
+    const args = { command: 'seq 9000', description: 'Run' }
+    const shown = await step(Array.from({ length: 12 }, () => ['bash', args]))
+    t.deepEqual(shown.slice(0, 5), Array(5).fill(seq(9000)))
+    for (const each of shown.slice(5))
+      t.true(each.length <= 4096 && read(noticeOf(each).locator) === seq(9000))
+    t.true((await call('bash', args)) === seq(9000))
+  }))
 
 test('the command line finds what was run, where, and how it ended', async (t) => {
   await inShell(async ({ bash, job }) => {

@@ -1,9 +1,12 @@
 import fs from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
+import { Readable } from 'node:stream'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import test from 'ava'
 import { sessionDir } from 'dsh-spill-native'
 import { openSpills, previewText } from 'dsh-spill-native/standalone'
 import { noticeOf } from '../../support/registry.ts'
+import { inChild } from '../support/child.js'
 import { DAY, filesUnder, lines, plant, read, scratch } from '../support/store.js'
 
 function open(t, config) {
@@ -71,4 +74,80 @@ test('wrong options are named', async (t) => {
     name: 'AbortError',
   })
   t.deepEqual(filesUnder(root), [])
+})
+
+test('with a root, nothing outside it expires', async (t) => {
+  const TMPDIR = scratch()
+  const theirs = plant(join(TMPDIR, 'dsh-spill-abc123'))
+  const openAndClose = async (config) =>
+    (await import('dsh-spill-native/standalone')).openSpills(config).close()
+  for (const config of [{ root: scratch() }, { root: scratch(), cleanupPeriodDays: 1 }])
+    await inChild(openAndClose, config, { env: { TMPDIR } })
+  t.true(fs.existsSync(theirs))
+  await inChild(openAndClose, {}, { env: { TMPDIR } })
+  t.false(fs.existsSync(theirs))
+})
+
+test('prune refuses an option that it does not know, and sessionId limits it', async (t) => {
+  const { root, prune } = open(t)
+  const spills = [plant(root, { sessionId: 'a' }), plant(root, { sessionId: 'a', age: 0 }), plant(root)]
+  const left = () => spills.map(fs.existsSync)
+  await t.throwsAsync(prune({ olderThan: '1d', dryrun: true }), { message: /"dryrun".*"dryRun"/ })
+  await t.throwsAsync(prune({ olderThan: '1d', sessionId: null }), { message: /"sessionId"/ })
+  t.deepEqual(left(), [true, true, true])
+  await prune({ olderThan: '1d', sessionId: 'a' })
+  t.deepEqual(left(), [false, true, true])
+  await prune({ sessionId: 'a' })
+  t.deepEqual(left(), [false, false, true])
+})
+
+test('whatever a call rejects for, its source is closed, and an error of that source is not left unhandled', async (t) => {
+  const { spill } = open(t)
+  for (const call of [spill, previewText]) {
+    for (const [options, expected] of [
+      [{ maxBytes: 99, signal: AbortSignal.abort() }, { name: 'AbortError' }],
+      [{ maxBytes: -1 }, { message: /maxBytes/ }],
+      [{ maxBytes: 99, signal: 'none' }, { instanceOf: TypeError }],
+      [undefined, { message: /"options"/ }],
+    ]) {
+      let isCancelled = false
+      const failing = fs.createReadStream(join(scratch(), 'missing'))
+      await t.throwsAsync(call(failing, options), expected)
+      await t.throwsAsync(
+        call(new ReadableStream({ cancel: () => void (isCancelled = true) }), options),
+        expected,
+      )
+      await new Promise((resolve) => (failing.closed ? resolve() : failing.on('close', resolve)))
+      await nextTurn()
+      t.true(isCancelled)
+    }
+  }
+})
+
+test('a stream is spilled as its text would be, with the exit code that comes at its end', async (t) => {
+  const { root, spill, list } = open(t)
+  t.deepEqual(await spill(Readable.from(['a\ud83d', '\ude00']), { maxBytes: 5 }), { text: 'a😀', bytes: 5 })
+  t.deepEqual(filesUnder(root), [])
+
+  const content = `${lines(400_000)}\nerror: buried\n${lines(400_000)}`
+  const options = { maxBytes: 2000, command: 'make', sessionId: 's' }
+  const source = Readable.from(content.match(/[^]{1,999}/g))
+  const exitCode = new Promise((resolve) => source.on('end', () => resolve(2)))
+  const { text, path } = await spill(source, { ...options, exitCode })
+  t.is(noticeOf(text).preview, noticeOf((await spill(content, { ...options, exitCode: 2 })).text).preview)
+  t.true(read(path) === content && (await list()).sessions[0].fileCount === 2)
+  t.like(JSON.parse(read(path.replace(/-[^-]*$/, '.record.json'))), {
+    command: 'make',
+    exitCode: 2,
+    failed: true,
+    shownBytes: Buffer.byteLength(text),
+  })
+})
+
+test("with whenUnsaved: 'preview', a stream that cannot be saved is still read to its end", async (t) => {
+  const { root, spill } = open(t, { maxTotalBytes: 500_000 })
+  const source = Readable.from([lines(3e6), '\nerror: at the end\n'])
+  const { text, path, error } = await spill(source, { maxBytes: 2000, whenUnsaved: 'preview' })
+  t.regex(text, /^error: at the end\n[^]*was not saved/m)
+  t.deepEqual([path, error.code, filesUnder(root)], [undefined, 'EDQUOT', []])
 })

@@ -3,6 +3,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import test from 'ava'
+import { PROJECT } from '../support/child.js'
 import { cli } from '../support/cli.js'
 import { scratch } from '../support/store.js'
 
@@ -49,4 +50,21 @@ test('without dsh, it says what it could not check', async (t) => {
   const { status, stdout } = await cli(['doctor'], { DSH_HOME: home, PATH: scratch() })
   t.is(status, 0)
   t.regex(stdout, /warn +profiles: dsh was not found, so the patch files.* of web could not be checked/)
+})
+
+test('it does not say that a harness will not boot, if that boots on without a row', async (t) => {
+  const [home, bin] = [scratch(), scratch()]
+  const profile = join(home, 'profiles', 'web')
+  fs.mkdirSync(join(profile, 'node_modules'), { recursive: true })
+  fs.symlinkSync(PROJECT, join(profile, 'node_modules', 'dsh-spill-native'))
+  fs.writeFileSync(join(profile, 'package.json'), '{}')
+  const rows = [
+    { id: 'spill-native', name: 'dsh-spill-native', config: { cleanupPeriodDays: 'soon' } },
+    { id: 'spill-policy', name: '@deepseek-ai/dsh-spill-policy', config: { maxInlineTokens: 12_500 } },
+  ]
+  fs.writeFileSync(join(bin, 'dsh'), `#!/bin/sh\necho '${JSON.stringify(rows)}'\n`, { mode: 0o755 })
+  const { status, stdout } = await cli(['doctor'], { DSH_HOME: home, PATH: bin })
+  t.is(status, 1)
+  t.regex(stdout, /"cleanupPeriodDays".* will start without that row/)
+  t.notRegex(stdout, /will not boot/)
 })

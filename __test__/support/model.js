@@ -13,7 +13,8 @@ function stream(response, delta, finishReason) {
 }
 
 /**
- * Plays the model. `script` gets a function that calls a tool and resolves to what the model is then shown.
+ * Plays the model. `script` gets a function that calls a tool and resolves to what the model is then shown,
+ * and one that makes several calls in one step.
  * `finished` settles with the script.
  */
 export async function startModel(script) {
@@ -29,19 +30,20 @@ export async function startModel(script) {
   const nextTurn = async () => (await requests.next()).value[0]
   const play = async () => {
     let turn = await nextTurn()
-    const call = async (name, args) => {
-      const toolCall = {
-        index: 0,
-        id: `call_${turn.messages.length}`,
+    const step = async (calls) => {
+      const toolCalls = calls.map(([name, args], index) => ({
+        index,
+        id: `call_${turn.messages.length}_${index}`,
         type: 'function',
         function: { name, arguments: JSON.stringify(args) },
-      }
-      stream(turn.response, { tool_calls: [toolCall] }, 'tool_calls')
+      }))
+      stream(turn.response, { tool_calls: toolCalls }, 'tool_calls')
       turn = await nextTurn()
-      return turn.messages.findLast((message) => message.role === 'tool').content
+      const results = turn.messages.filter((message) => message.role === 'tool')
+      return results.slice(-calls.length).map((message) => message.content)
     }
     try {
-      return await script(call)
+      return await script(async (name, args) => (await step([[name, args]]))[0], step)
     } finally {
       stream(turn.response, { content: 'Done' }, 'stop')
     }

@@ -13,6 +13,7 @@ const PROBES = {
   Linux: () => process.platform === 'linux',
   root: () => process.getuid?.() === 0,
   strace: () => works(['strace', '-o', '/dev/null', 'true']),
+  flock: () => works(['flock', '--version']),
   script: () => works(['script', '-qec', 'true', '/dev/null']),
   ACLs: () => works(['setfacl', '-m', 'u:1234:rwx', scratch()]),
   'tmpfs mounts': () => works([...mounted.tmpfs(scratch(), 'size=1m'), 'true']),

@@ -4,29 +4,34 @@ import { messageOf } from './output.ts'
 export const HELP = `Usage: dsh-spill-native <command> [options]
 
 Commands:
+  run       Run a command, and if its output is large, save it and print its digest:
+            run [options] -- COMMAND...
   list      Show each session with its project, or the spills of one with their commands
   show      Print a spill: --last, or its locator or id
+  stats     Say how much was spilled, and how much of it the model was shown
   prune     Remove spills; needs --older-than, --max-size, --session or --project
   preview   Print the digest of FILE, or of stdin
   doctor    Check the binary, the roots and each harness profile
 
 Options:
-  --root DIR          Where to look; can be repeated
+  --root DIR          Where to look; can be repeated. For run, where to save
                       (default: spill in the harness home, and the default temp roots)
-  --session ID        list, show, prune: only this session, by its id, name, path or a locator
-  --project DIR       list, show, prune: only sessions that ran in this directory
-  --failed            list, show: only spills of calls that failed
+  --session ID        list, show, stats, prune: only this session, by its id, name, path or a locator
+  --project DIR       list, show, stats, prune: only sessions that ran in this directory
+  --failed            list, show, stats: only spills of calls that failed
   --last              show: the newest spill
   --digest            show: its digest instead
   --older-than AGE    prune: what is older than this, such as 7d or "12 hours"
   --max-size SIZE     prune: the oldest, until no more is left than this, such as 2GB or "2 GiB"
   --dry-run           prune: say what would be freed, and remove nothing
-  --max-bytes SIZE    preview, show --digest: the most to print (default: 16000)
-  --json              list, prune, doctor: print JSON
+  --max-bytes SIZE    run, preview, show --digest: the most to print (default: 16000)
+  --explain           preview: say which form was chosen, and why each line is shown
+  --json              list, stats, prune, doctor: print JSON
   -h, --help          Print this help
   -V, --version       Print the version
 
-Exit codes: 0 done, 1 something failed or needs mending, 2 wrong usage`
+Exit codes: 0 done, 1 something failed or needs mending, 2 wrong usage.
+run exits with the code of its command.`
 
 const OPTIONS = {
   root: { type: 'string', multiple: true },
@@ -39,20 +44,25 @@ const OPTIONS = {
   'max-size': { type: 'string' },
   'dry-run': { type: 'boolean' },
   'max-bytes': { type: 'string' },
+  explain: { type: 'boolean' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'V' },
 } as const
 
 const ACCEPTED: Record<Command, (keyof Options)[]> = {
+  run: ['root', 'max-bytes'],
   list: ['root', 'json', 'session', 'project', 'failed'],
+  stats: ['root', 'json', 'session', 'project', 'failed'],
   show: ['root', 'session', 'project', 'failed', 'last', 'digest', 'max-bytes'],
   prune: ['root', 'json', 'session', 'project', 'older-than', 'max-size', 'dry-run'],
-  preview: ['max-bytes'],
+  preview: ['max-bytes', 'explain'],
   doctor: ['root', 'json'],
 }
 
-type Command = 'list' | 'show' | 'prune' | 'preview' | 'doctor'
+const MAX_OPERANDS: Partial<Record<Command, number>> = { run: Infinity, preview: 1, show: 1 }
+
+type Command = 'run' | 'list' | 'stats' | 'show' | 'prune' | 'preview' | 'doctor'
 export type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values']
 
 export class UsageError extends Error {}
@@ -60,16 +70,22 @@ export class UsageError extends Error {}
 export function parseCommandLine(args: string[]): {
   command: Command | 'help' | 'version'
   options: Options
-  operand?: string
+  operands: string[]
 } {
   const { values: options, positionals, tokens } = parse(args)
   const [command, ...operands] = positionals
-  if (options.help || command === 'help') return { command: 'help', options }
-  if (options.version) return { command: 'version', options }
-  if (command === undefined) throw new UsageError('give a command: list, show, prune, preview or doctor')
+  if (options.help || command === 'help') return { command: 'help', options, operands }
+  if (options.version) return { command: 'version', options, operands }
+  if (command === undefined)
+    throw new UsageError('give a command: run, list, show, stats, prune, preview or doctor')
   if (!isCommand(command)) throw new UsageError(`unknown command "${command}"`)
-  const operand = command === 'preview' || command === 'show' ? operands.shift() : undefined
-  const [extra] = operands
+  const terminator = tokens.find((token) => token.kind === 'option-terminator')
+  if (
+    command === 'run' &&
+    (operands.length === 0 || operands.length !== args.length - 1 - (terminator?.index ?? NaN))
+  )
+    throw new UsageError('run needs a command after --, as in: run -- npm test')
+  const extra = operands[MAX_OPERANDS[command] ?? 0]
   if (extra !== undefined) throw new UsageError(`unexpected "${extra}"; quote a value that has a space in it`)
 
   const seen = new Set<string>()
@@ -81,7 +97,7 @@ export function parseCommandLine(args: string[]): {
       throw new UsageError(`--${name} is given twice`)
     seen.add(name)
   }
-  return { command, options, operand }
+  return { command, options, operands }
 }
 
 function parse(args: string[]) {

@@ -25,8 +25,8 @@ export interface Found {
   error?: string
 }
 
-/** Files are sure to be given only for `--session` and for `--failed`. */
-export async function find(scope: CleanupScope, options: Options): Promise<Found> {
+/** Files are sure to be given only for `--session`, for `--failed` and `withFiles`. */
+export async function find(scope: CleanupScope, options: Options, withFiles = false): Promise<Found> {
   const listing = await list({ ...scope, withRecords: true })
   if (options.session && listing.sessions.length === 0) {
     const error = `there is no session ${options.session} in ${rootsOf(scope).join(', ')}`
@@ -38,7 +38,7 @@ export async function find(scope: CleanupScope, options: Options): Promise<Found
     const record = decodeRecord(stored)
     // Where the newest record is damaged, an older one may tell the project.
     if (stored !== undefined && !record) return true
-    return options.failed === true && isOfProject(record)
+    return (withFiles || options.failed === true) && isOfProject(record)
   }
   const listed = options.session ? listing.sessions : await addFiles(scope, listing.sessions, needsFiles)
   const sessions = listed.map(decoded).filter((session) => isOfProject(session.record))
@@ -54,11 +54,6 @@ export async function filesOf({ path, files }: FoundSession): Promise<FoundFile[
   const roots = [{ path: dirname(path), pruneWhenEmpty: false }]
   const { sessions } = await list({ roots, sessionDir: basename(path), withRecords: true })
   return sessions.flatMap((session) => decoded(session).files)
-}
-
-/** Nothing for a reading copy, or any other file that is not a spill itself. */
-export function idOf(path: string): string | undefined {
-  return /^([\da-f]{12})-/.exec(basename(path))?.[1]
 }
 
 export function newestFirst(a: { modifiedMs?: number }, b: { modifiedMs?: number }): number {

@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path'
 import { formatSize } from '#native'
 import type { Options } from './arguments.ts'
-import { find, idOf, newestFirst, type FoundFile, type FoundSession } from './find.ts'
-import { age, counted, type Report } from './output.ts'
+import { find, newestFirst, type FoundFile, type FoundSession } from './find.ts'
+import { age, counted, sum, type Report } from './output.ts'
 import { rootsOf, select } from './scope.ts'
 import { pathTable, textTable, withPath } from './table.ts'
 
@@ -56,7 +56,7 @@ function fileRows({ path, files, record }: FoundSession): string[] {
     const rows = files.map((file) => [formatSize(file.bytes), age(file.modifiedMs), file.path])
     return pathTable(['SIZE', 'AGE', 'FILE'], rows)
   }
-  const spills = files.filter((file) => !/^[\da-f]{12}\.readable\.txt$/.test(basename(file.path)))
+  const spills = files.filter((file) => file.role !== 'readingCopy')
   return [
     withPath(`${basename(path)}${record.parentSessionId ? ', a subagent,' : ''} in `, record.project ?? '-'),
     ...textTable(['ID', 'TIME', 'SIZE', 'TOOL', 'EXIT', 'COMMAND'], spills.map(spillRow)),
@@ -64,10 +64,10 @@ function fileRows({ path, files, record }: FoundSession): string[] {
   ]
 }
 
-function spillRow({ path, bytes, modifiedMs, record }: FoundFile): string[] {
+function spillRow({ path, id, bytes, modifiedMs, record }: FoundFile): string[] {
   const time = new Date(modifiedMs)
   return [
-    idOf(path) ?? '-',
+    id ?? '-',
     `${time.toDateString().slice(4, 10)} ${time.toTimeString().slice(0, 5)}`,
     formatSize(bytes),
     record?.tool ?? '-',
@@ -78,8 +78,4 @@ function spillRow({ path, bytes, modifiedMs, record }: FoundFile): string[] {
 
 function nothingFound({ failed, project }: Options, roots: string[]): string {
   return `No spills${failed ? ' of failed calls' : ''}${project ? ` of project ${project}` : ''} in ${roots.join(', ')}`
-}
-
-function sum(numbers: number[]): number {
-  return numbers.reduce((total, each) => total + each, 0)
 }

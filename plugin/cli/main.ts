@@ -7,16 +7,18 @@ import { HELP, parseCommandLine, UsageError, type Options } from './arguments.ts
 import { messageOf, print, printError, printJson, type Report } from './output.ts'
 
 interface Command {
-  /** Resolves to nothing if it has printed a text of the user's. */
-  run(options: Options, operand?: string): Promise<Report | void>
+  /** Resolves to nothing, or to an exit code, if it has printed a text of the user's. */
+  run(options: Options, operands: string[]): Promise<Report | number | void>
 }
 
 async function main(argv: string[]): Promise<number> {
-  const { command, options, operand } = parseCommandLine(argv)
+  const { command, options, operands } = parseCommandLine(argv)
   if (command === 'help') print(HELP.split('\n'))
   else if (command === 'version') print([createRequire(import.meta.url)('../../package.json').version])
   else {
     const load = {
+      run: () => import('./run.ts'),
+      stats: () => import('./stats.ts'),
       list: () => import('./list.ts'),
       show: () => import('./show.ts'),
       prune: () => import('./prune.ts'),
@@ -24,8 +26,8 @@ async function main(argv: string[]): Promise<number> {
       doctor: () => import('./doctor/index.ts'),
     }
     const { run }: Command = await load[command]()
-    const report = await run(options, operand)
-    if (!report) return 0
+    const report = await run(options, operands)
+    if (typeof report !== 'object') return report ?? 0
     if (options.json) printJson(report.data)
     else print(report.lines)
     for (const warning of report.warnings) printError(`warning: ${warning}`)

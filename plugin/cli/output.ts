@@ -39,17 +39,21 @@ export function printError(message: string): void {
   process.stderr.write(`dsh-spill-native: ${escaped(message)}\n`)
 }
 
-/** Shows `status` on stderr for as long as `work` takes, if that is long. */
-export async function withProgress<T>(work: Promise<T>, status: () => string): Promise<T> {
-  const { stderr } = process
+/** Shows `status` on stderr for as long as `work` takes, if that is over `quietMs`. */
+export async function withProgress<T>(work: Promise<T>, status: () => string, quietMs = 0): Promise<T> {
+  const [{ stderr }, started] = [process, performance.now()]
   const erase = stderr.isTTY ? '\r\x1b[K' : ''
-  const show = (): boolean => stderr.write(erase ? erase + status() : `${status()}\n`)
+  let isShown = false
+  const show = (): void => {
+    isShown = performance.now() - started >= quietMs
+    if (isShown) stderr.write(erase ? erase + status() : `${status()}\n`)
+  }
   const timer = setInterval(show, erase ? 200 : 1000)
   try {
     return await work
   } finally {
     clearInterval(timer)
-    stderr.write(erase)
+    if (isShown) stderr.write(erase)
   }
 }
 
@@ -59,6 +63,10 @@ export function messageOf(error: unknown): string {
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+}
+
+export function sum(numbers: number[]): number {
+  return numbers.reduce((total, each) => total + each, 0)
 }
 
 const AGE_UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 }

@@ -1,13 +1,18 @@
 /** The policy's settings. */
 
-import { count, oneOf, previewStyle, readSettings, size, unknownKeys } from '../settings.ts'
+import { count, oneOf, previewStyle, readSettings, size, sizeOrAuto, unknownKeys } from '../settings.ts'
 import { Cap } from './cap.ts'
 
 export interface PreviewConfig {
   /** The head and the tail, or a selection that shows why a command failed. */
   preview?: 'ends' | 'digest'
-  /** The most UTF-8 bytes that stand in for a result, notice included. It is never more than the cap. */
-  maxPreviewBytes?: number
+  /**
+   * The most UTF-8 bytes that stand in for a result, notice included. It is never more than the cap. With
+   * `'auto'`, the kind of text decides.
+   */
+  maxPreviewBytes?: number | 'auto'
+  /** Once an agent's results in one step have passed this, those over 8 KB are spilled too. 0 turns that off. */
+  maxStepBytes?: number
   /** What the model gets if the result cannot be saved: all of it, or the preview alone. Default `'inline'`. */
   whenUnsaved?: 'inline' | 'preview'
 }
@@ -19,7 +24,9 @@ export interface PolicyConfig extends PreviewConfig {
   maxInlineTokens?: number
 }
 
-export type PreviewSettings = Required<PreviewConfig>
+/** Without `maxStepBytes`, it follows the cap. */
+export type PreviewSettings = Required<Omit<PreviewConfig, 'maxStepBytes'>> &
+  Pick<PreviewConfig, 'maxStepBytes'>
 
 interface Checked {
   settings: PreviewSettings
@@ -27,7 +34,12 @@ interface Checked {
 }
 
 const CAP_KEYS = { maxInlineBytes: size, maxInlineTokens: count }
-const PREVIEW_KEYS = { preview: previewStyle, maxPreviewBytes: size, whenUnsaved: oneOf('inline', 'preview') }
+const PREVIEW_KEYS = {
+  preview: previewStyle,
+  maxPreviewBytes: sizeOrAuto,
+  maxStepBytes: size,
+  whenUnsaved: oneOf('inline', 'preview'),
+}
 
 export function capOf(config: object): Cap | undefined {
   const { maxInlineBytes, maxInlineTokens } = readSettings(config, CAP_KEYS)
@@ -42,6 +54,7 @@ export function policySettings(config: PolicyConfig): Checked & { cap: Cap | und
     settings: {
       preview: 'ends',
       maxPreviewBytes: Infinity,
+      maxStepBytes: 0,
       whenUnsaved: 'inline',
       ...readSettings(config, PREVIEW_KEYS),
     },
@@ -55,7 +68,7 @@ export function layeredSettings(config: PreviewConfig): Checked {
   return {
     settings: {
       preview: 'digest',
-      maxPreviewBytes: 16_000,
+      maxPreviewBytes: 'auto',
       whenUnsaved: 'inline',
       ...readSettings(config, PREVIEW_KEYS),
     },

@@ -1,30 +1,38 @@
-/** Says, for its record, what a tool call was and how it ended. */
+/** Says what a tool call was and how it ended, for its record and for its digest. */
 
 import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
-import { ifString, type SpillRecord } from '../record.ts'
+import { ifString, shortCommand, type SpillRecord } from '../record.ts'
+import { isForeground, rendered } from './shell/foreground.ts'
 import { isShellTool } from './shell/index.ts'
 
 const MAIN_ARGUMENTS = ['command', 'pattern', 'query', 'url', 'file_path', 'path', 'code']
-const MAX_COMMAND_CHARS = 2000
+
+/** How the persistent shell ends its value, which is a plain string. */
+const EXITED = /\[(?:Command finished with exit code|exit code:|shell exited: code) (-?\d+)\]\s*$/
+const STOPPED = /\[(?:shell killed by signal|stopped): [^\n]*\]\s*$/
 
 /** The values of `bash` and `pwsh`, and of `job_output`. */
 interface ShellValue {
   exitCode?: unknown
   signal?: unknown
   timedOut?: unknown
+  stopped?: unknown
   job?: { label?: unknown; status?: unknown; detail?: unknown }
 }
 
 export function describeCall(exec: ToolExecution, result: ToolExecutionResult): SpillRecord {
-  const shell: ShellValue = isShellTool(exec.name) ? Object(result.value) : {}
+  const shell = isShellTool(exec.name) ? shellValueOf(result.value) : {}
   const exitCode = exitCodeOf(shell)
   const wasStopped =
-    shell.signal || shell.timedOut || ['killed', 'failed'].includes(String(shell.job?.status))
+    shell.signal ||
+    shell.timedOut ||
+    shell.stopped ||
+    ['killed', 'failed'].includes(String(shell.job?.status))
   const command = ifString(shell.job?.label) ?? mainArgument(Object(exec.arguments))
   const header = exec.agent?.session.header
   return {
     tool: exec.name,
-    command: command && shortened(command),
+    command: command && shortCommand(command),
     exitCode,
     failed: result.isError || Boolean(exitCode || wasStopped),
     project: header?.cwd,
@@ -33,8 +41,23 @@ export function describeCall(exec: ToolExecution, result: ToolExecutionResult): 
   }
 }
 
+/** Where `[stderr]` starts in the text that the shell renders for `value`: Infinity if it has none. */
+export function stderrOffsetOf(value: unknown): number | undefined {
+  if (!isForeground(value)) return undefined
+  if (rendered(value.stderr) === '') return Infinity
+  const out = rendered(value.stdout)
+  return Buffer.byteLength(out) + (out === '' || out.endsWith('\n') ? 0 : 1)
+}
+
+function shellValueOf(value: unknown): ShellValue {
+  if (typeof value !== 'string') return Object(value)
+  const ending = value.slice(-200)
+  const exitCode = EXITED.exec(ending)?.[1]
+  return { exitCode: exitCode && Number(exitCode), stopped: STOPPED.test(ending) }
+}
+
 function exitCodeOf({ exitCode, job }: ShellValue): number | undefined {
-  const ofJob = /^exit code: (-?\d+)$/.exec(String(job?.detail))?.[1]
+  const ofJob = /^exit code: (-?\d+)(?:;|$)/.exec(String(job?.detail))?.[1]
   return typeof exitCode === 'number' ? exitCode : ofJob === undefined ? undefined : Number(ofJob)
 }
 
@@ -42,10 +65,4 @@ function mainArgument(args: Record<string, unknown>): string | undefined {
   return [...MAIN_ARGUMENTS.map((name) => args[name]), ...Object.values(args)].find(
     (value) => typeof value === 'string',
   )
-}
-
-function shortened(command: string): string {
-  return command.length > MAX_COMMAND_CHARS
-    ? `${command.slice(0, MAX_COMMAND_CHARS).toWellFormed()}…`
-    : command
 }

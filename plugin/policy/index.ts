@@ -17,6 +17,7 @@ export const Config = z.object({
   maxInlineTokens: maybeQuoted,
   preview: z.string(),
   maxPreviewBytes: maybeQuoted,
+  maxStepBytes: maybeQuoted,
   whenUnsaved: z.string(),
 }) as z<Config>
 

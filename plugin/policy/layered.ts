@@ -1,30 +1,36 @@
 /** The bundle's row `spill-digest`: our policy inside the stock one, which sets the cap and handles what we leave. */
 
-import type { Context, Fiber } from '@deepseek-ai/cordis'
+import type { Context } from '@deepseek-ai/cordis'
 import z from '@deepseek-ai/schemastery'
-import { warnOfSettings } from '../warnings.ts'
-import { capOf, layeredSettings, type PreviewConfig } from './config.ts'
-import { listen } from './listen.ts'
+import { warnOfNoStore, warnOfSettings } from '../warnings.ts'
+import type { PreviewConfig } from './config.ts'
+import { configOf, rowsOf, type Row } from './rows.ts'
 
 export type Config = PreviewConfig
 
 export const name = 'spill-digest'
 export const inject: string[] = ['tools']
 
+const maybeQuoted = z.union([z.number(), z.string()])
 export const Config = z.object({
   preview: z.string(),
-  maxPreviewBytes: z.union([z.number(), z.string()]),
+  maxPreviewBytes: maybeQuoted,
+  maxStepBytes: maybeQuoted,
   whenUnsaved: z.string(),
 }) as z<Config>
 
-interface Loader {
-  entries(): Iterable<{ options: { id: string }; disabled: boolean; fiber?: Fiber }>
-}
-
 export async function apply(ctx: Context, config: Config = {}): Promise<void> {
+  // Imported here, so that the user hears of a binary that does not load even where the boot goes on.
+  const [{ capOf, layeredSettings }, { listen }] = await Promise.all([
+    import('./config.ts'),
+    import('./listen.ts'),
+  ]).catch((error: unknown) => {
+    warnOfNoStore(error)
+    throw error
+  })
   const { settings, warnings } = layeredSettings(config)
   warnOfSettings(ctx, warnings)
-  listen(ctx, () => capOf(stockPolicy(ctx)?.config ?? {}), settings)
+  listen(ctx, () => capOf(configOf(stockPolicy(ctx))), settings)
 
   // The listener that is prepended last is the outermost, and rows load in any order. Having the stock
   // row wait for ours would settle that too, but then it could not boot with ours turned off.
@@ -33,10 +39,6 @@ export async function apply(ctx: Context, config: Config = {}): Promise<void> {
   await stock?.restart()
 }
 
-function stockPolicy(ctx: Context): Fiber | undefined {
-  const loader: Loader | undefined = ctx.get('loader')
-  for (const row of loader?.entries() ?? []) {
-    if (row.options.id === 'spill-policy' && !row.disabled) return row.fiber
-  }
-  return undefined
+function stockPolicy(ctx: Context): Row['fiber'] {
+  return rowsOf(ctx)?.find((row) => row.options.id === 'spill-policy')?.fiber
 }

@@ -1,18 +1,21 @@
-/** Saves an oversized result, and builds what stands in its place. */
+/** Saves an oversized result in `ctx.spillStore`, and builds what stands in its place. */
 
 import type { Context } from '@deepseek-ai/cordis'
 import type { SaveTextSpill, SpillSource } from '@deepseek-ai/dsh-spill'
-import { surveyText, type PreviewOptions, type TextPreview } from '#native'
-import { endingsFor, retrievalHint, withNotice } from '../notice.ts'
-import { encodeRecord, type SpillRecord } from '../record.ts'
+import { surveyText, type PreviewOptions } from '#native'
+import type { SpillRecord } from '../record.ts'
+import { spillOf, standIn, unsavedStandIn, type Fit, type Spill } from '../spill.ts'
 import { onePassOf } from '../store/one-pass.ts'
-import type { Cap } from './cap.ts'
-import type { PreviewSettings } from './config.ts'
-import { textsOf, type Part } from './shell/streams.ts'
+import { warnOfNoStore } from '../warnings.ts'
+import { isShellTool } from './shell/index.ts'
+import { leastBytesOf, textOf, type Lack, type Part } from './shell/streams.ts'
+import type { Limits } from './step.ts'
 
 export interface Version {
   parts: Part[]
-  beginningIsLost?: boolean
+  lack?: Lack
+  /** As in {@link PreviewOptions}. */
+  stderrAt?: number
 }
 
 export interface Oversized {
@@ -21,83 +24,83 @@ export interface Oversized {
   sessionId: SaveTextSpill['owner']['sessionId'] | undefined
   source: SpillSource
   record: SpillRecord | undefined
+  signal: AbortSignal | undefined
 }
 
-interface Spill {
-  locator: string
-  hint: string
-  preview: TextPreview
+const LACKS: Record<Lack, string> = {
+  lost: ' The beginning of the output is lost, and is not in the file either.',
+  elsewhere: ' That file has only part of the output: the shell says above where the rest is.',
 }
 
-const LOST = ' The beginning of the output is lost, and is not in the file either.'
+/** A smaller save is over sooner than it could be stopped, and watching a signal costs it a turn of the loop. */
+const MIN_ABORTABLE_BYTES = 1 << 20
 
 /** Rejects, with the reason, if the result has to stay as it is. */
-export async function replace(
-  ctx: Context,
-  result: Oversized,
-  cap: Cap,
-  settings: PreviewSettings,
-): Promise<string> {
-  const options = {
-    style: settings.preview,
-    maxBytes: Math.min(settings.maxPreviewBytes, cap.replacementBytes),
-  }
-  const fit = (preview: TextPreview, endings: string[]): string => {
-    // `maxPreviewBytes` gives way to the notice, since the only other choice is the whole result.
-    const text =
-      withNotice(preview, endings, options.maxBytes) ??
-      withNotice(preview, endings.slice(-1), cap.replacementBytes, 0)
-    if (text === undefined) throw new Error('the notice alone exceeds the cap')
-    return text
-  }
-
+export async function replace(ctx: Context, result: Oversized, limits: Limits): Promise<string> {
+  const { versions, source, signal } = result
   let failure: unknown
-  for (const { parts, beginningIsLost } of result.versions) {
-    const spill = await save(ctx, result, parts, options).catch((error: unknown) => void (failure = error))
-    if (!spill) continue
-    const endings = endingsFor(
-      spill.locator,
-      spill.hint,
-      options.style === 'digest' ? spill.preview.lines : undefined,
+  for (const version of versions) {
+    signal?.throwIfAborted()
+    const fit = fitFor(result, version, limits)
+    const spill = await save(ctx, result, version.parts, fit.preview).catch(
+      (error: unknown) => void (failure = error),
     )
-    return fit(
-      spill.preview,
-      beginningIsLost ? [...endings.map((ending) => ending + LOST), ...endings] : endings,
-    )
+    if (spill) return orThrow(await standIn(spill, fit))
   }
-  if (settings.whenUnsaved === 'inline') throw failure
+  if (limits.settings.whenUnsaved === 'inline' || signal?.aborted) throw failure
 
-  const { toolName, label } = result.source
-  ctx.logger.warn('%s', `dsh-spill-native: the ${toolName} ${label} was not saved: ${String(failure)}`)
-  const { preview } = await surveyText(result.versions[0].parts, options)
-  const advice = `The full result, of ${preview.lines} lines, was not saved. To see more, ask for less output.`
-  return fit(preview, [advice, 'The full result was not saved.'])
+  ctx.logger.warn(
+    '%s',
+    `dsh-spill-native: the ${source.toolName} ${source.label} was not saved: ${String(failure)}`,
+  )
+  const fit = fitFor(result, versions[0], limits)
+  const { preview } = await surveyText(versions[0].parts, fit.preview, signal)
+  return orThrow(await unsavedStandIn(preview, fit))
 }
 
-async function save(
-  ctx: Context,
-  { sessionId, source, record }: Oversized,
-  parts: Part[],
-  preview: PreviewOptions,
-): Promise<Spill> {
+function fitFor({ record }: Oversized, { lack, stderrAt }: Version, { cap, settings }: Limits): Fit {
+  const auto = settings.maxPreviewBytes === 'auto'
+  const maxBytes = Math.min(auto ? Infinity : Number(settings.maxPreviewBytes), cap.replacementBytes)
+  const ran = record && isShellTool(record.tool) ? record : undefined
+  // A command that was stopped has failed too, though it has no code.
+  const exitCode = ran?.exitCode || (ran?.failed ? -1 : ran?.exitCode)
+  return {
+    preview: { style: settings.preview, maxBytes, auto, command: ran?.command, exitCode, stderrAt },
+    // `maxPreviewBytes` gives way to the notice, since the only other choice is the whole result.
+    noticeBytes: cap.replacementBytes,
+    endings: lack && ((usual) => [...usual.map((ending) => ending + LACKS[lack]), ...usual]),
+  }
+}
+
+function orThrow(text: string | undefined): string {
+  if (text === undefined) throw new Error('the notice alone exceeds the cap')
+  return text
+}
+
+async function save(ctx: Context, result: Oversized, parts: Part[], preview: PreviewOptions): Promise<Spill> {
+  const { sessionId, source, record } = result
   if (sessionId === undefined) throw new Error('no session owns the call')
   const store = ctx.get('spillStore')
-  if (!store) throw new Error('no ctx.spillStore is mounted')
+  if (!store) {
+    warnOfNoStore()
+    throw new Error('no ctx.spillStore is mounted')
+  }
   const suggestedName = `${source.toolName}.txt`
+  const signal = leastBytesOf(parts) < MIN_ABORTABLE_BYTES ? undefined : result.signal
 
-  const request = {
+  const saved = await onePassOf(store)?.save({
     sessionId,
     suggestedName,
     content: parts,
     preview,
-    record: record && encodeRecord(record),
-  }
-  const saved = await onePassOf(store)?.save(request)
-  if (saved) return { locator: saved.path, hint: retrievalHint(saved.readingCopy), preview: saved.preview! }
-  const content = (await textsOf(parts)).join('')
+    record,
+    signal,
+  })
+  if (saved) return spillOf(saved)
+  const content = await textOf(parts)
   const [ref, surveyed] = await Promise.all([
     store.saveText({ owner: { sessionId }, source, suggestedName, content }),
-    surveyText(content, preview),
+    surveyText(content, preview, signal),
   ])
   return { locator: ref.locator, hint: ref.retrievalHint, preview: surveyed.preview }
 }

@@ -3,9 +3,9 @@ import { SpillLocator, SpillStore, type SaveTextSpill, type SpillRef } from '@de
 import z from '@deepseek-ai/schemastery'
 import { assertObject, assertString, assertText } from '../errors.ts'
 import { retrievalHint } from '../notice.ts'
-import type { Chunks } from '../stream.ts'
-import { failureReporter, warnOfSettings } from '../warnings.ts'
-import { storeSettings, type Config, type ResolvedConfig } from './config.ts'
+import { closingOnFailure, type Chunks } from '../stream.ts'
+import { failureReporter, warnOfNoStore, warnOfSettings } from '../warnings.ts'
+import { storeSettings, type Config, type ResolvedConfig, type StoreSettings } from './config.ts'
 import { privateRoot } from './files.ts'
 import { ONE_PASS, type OnePass } from './one-pass.ts'
 import { Spills, type Spilled, type SpillRequest } from './spills.ts'
@@ -36,7 +36,7 @@ export class LocalSpillStore extends SpillStore {
   readonly [ONE_PASS]: OnePass
 
   constructor(ctx: Context, config: Config = {}) {
-    const settings = storeSettings(config)
+    const settings = settingsOf(config)
     super(ctx)
     this.config = settings.config
     warnOfSettings(ctx, settings.warnings)
@@ -46,7 +46,7 @@ export class LocalSpillStore extends SpillStore {
       save: (request) => spills.save(request),
     }
     ctx.effect(() => {
-      spills.startSweeping((message) => ctx.logger.warn('%s', message))
+      spills.startSweeping((message) => ctx.logger.warn('%s', message), 'and temp roots')
       return () => spills.close()
     })
   }
@@ -64,12 +64,22 @@ export class LocalSpillStore extends SpillStore {
 
   /** As `saveText`, in constant memory. The source is read no faster than the disk takes it. */
   async saveStream(input: SaveStreamSpill): Promise<SpillRef> {
-    const request = { ...requestOf(input), signal: input.signal }
-    return refOf(await this[SPILLS].saveStream(request))
+    return closingOnFailure(input?.content, async () =>
+      refOf(await this[SPILLS].saveStream({ ...requestOf(input), signal: input.signal })),
+    )
   }
 }
 
 const OWN_SAVE_TEXT = LocalSpillStore.prototype.saveText
+
+function settingsOf(config: Config): StoreSettings {
+  try {
+    return storeSettings(config)
+  } catch (error) {
+    warnOfNoStore(error)
+    throw error
+  }
+}
 
 function requestOf<Content>(
   input: Omit<SaveTextSpill, 'content'> & { content: Content },

@@ -2,9 +2,11 @@
 
 import * as native from '#native'
 import { tempDir } from '../paths.ts'
+import { encodeRecord, type SpillRecord } from '../record.ts'
 import { passStream, type Chunks, type OnFailure } from '../stream.ts'
+import { say } from '../warnings.ts'
 import type { StoreSettings } from './config.ts'
-import { DAY_MS, sweepStore, type WarnFn } from './sweep.ts'
+import { DAY_MS, sweepStore, type Reach, type WarnFn } from './sweep.ts'
 
 export interface SpillRequest<Content = native.Content> {
   sessionId: string
@@ -12,11 +14,22 @@ export interface SpillRequest<Content = native.Content> {
   content: Content
   /** Gathered in the same pass. */
   preview?: native.PreviewOptions
-  record?: string
+  record?: SpillRecord
   signal?: AbortSignal
+  mayGoUnsaved?: boolean
 }
 
-export type Spilled = native.Passed & { path: string }
+/** What is known only once a stream has ended. */
+export interface Ending {
+  exitCode?: number
+  record?: SpillRecord
+}
+
+export interface Spilled extends native.Passed {
+  path: string
+  /** Adds to its record, if it has one. It never rejects. */
+  noteShown?: (bytes: number) => Promise<void>
+}
 
 export class Spills {
   readonly settings: StoreSettings
@@ -34,21 +47,33 @@ export class Spills {
   }
 
   save(request: SpillRequest): Promise<Spilled> {
-    return this.track(native.saveText(Object.assign(this.destination(), request)).catch(this.onFailure))
+    const { record } = request
+    const options = Object.assign(this.destination(), request, { record: record && encodeRecord(record) })
+    return this.track(native.saveText(options).then((saved) => this.spilled(saved, record), this.onFailure))
   }
 
   /** {@link close} does not wait for it, since its source might never end. */
-  saveStream({ content, preview, signal, ...names }: SpillRequest<Chunks>): Promise<Spilled> {
-    const save = { ...this.destination(), ...names }
-    return passStream(content, { save, preview, signal }, this.onFailure) as Promise<Spilled>
+  async saveStream(
+    request: Omit<SpillRequest<Chunks>, 'record'>,
+    end?: () => Promise<Ending>,
+  ): Promise<Spilled> {
+    const { content, preview, signal, ...names } = request
+    let record: SpillRecord | undefined
+    const ending = async (): Promise<native.StreamEnding> => {
+      const ended = await end?.()
+      record = ended?.record
+      return { exitCode: ended?.exitCode, record: record && encodeRecord(record) }
+    }
+    const options = { save: { ...this.destination(), ...names }, preview, signal }
+    const passed = await passStream(content, options, { onFailure: this.onFailure, ending })
+    return this.spilled(passed, record)
   }
 
   /** Sweeps now and once a day. */
-  startSweeping(warn: WarnFn): void {
-    const { root, tempRootDays, config } = this.settings
-    if (tempRootDays === 0) return
-    const sweep = (): void =>
-      void this.track(sweepStore(tempRootDays, root, config.cleanupPeriodDays > 0, warn))
+  startSweeping(warn: WarnFn, reach: Reach): void {
+    const { tempRootDays, config } = this.settings
+    if ((reach === 'own root' ? config.cleanupPeriodDays : tempRootDays) === 0) return
+    const sweep = (): void => void this.track(sweepStore(this.settings, reach, warn))
     sweep()
     this.sweepTimer = setInterval(sweep, DAY_MS).unref()
   }
@@ -57,6 +82,14 @@ export class Spills {
   async close(): Promise<void> {
     clearInterval(this.sweepTimer)
     while (this.inFlight.size > 0) await Promise.allSettled(this.inFlight)
+  }
+
+  private spilled(saved: native.Passed, record: SpillRecord | undefined): Spilled {
+    const path = saved.path!
+    if (saved.warning) say(saved.warning)
+    const noteShown = (shownBytes: number): Promise<void> =>
+      native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes })).catch(() => {})
+    return Object.assign(saved, { path, noteShown: record && noteShown })
   }
 
   private destination(): Omit<native.SaveOptions, 'sessionId' | 'suggestedName'> {

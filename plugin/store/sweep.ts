@@ -3,6 +3,7 @@
 import { resolve } from 'node:path'
 import * as native from '#native'
 import { tempDir } from '../paths.ts'
+import type { StoreSettings } from './config.ts'
 
 export const DAY_MS = 24 * 60 * 60 * 1000
 
@@ -41,22 +42,18 @@ export async function discoverDefaultRoots(warn: WarnFn, base: string = tempDir(
   }
 }
 
-/** One store's sweep: the temp roots, and its configured root if that `expires`. */
-export async function sweepStore(
-  days: number,
-  root: string | undefined,
-  expires: boolean,
-  warn: WarnFn,
-): Promise<void> {
-  const roots = (await discoverDefaultRoots(warn)).map((path) => ({ path, pruneWhenEmpty: true }))
+/** What a store sweeps besides its own root. */
+export type Reach = 'own root' | 'and temp roots'
+
+export async function sweepStore(settings: StoreSettings, reach: Reach, warn: WarnFn): Promise<void> {
+  const { root, tempRootDays, config } = settings
+  const expires = config.cleanupPeriodDays > 0
+  const temp = reach === 'own root' ? [] : await discoverDefaultRoots(warn)
+  const roots = temp.map((path) => ({ path, pruneWhenEmpty: true }))
   const active = root ?? native.activeDefaultRoot()
   if (active !== null && expires) roots.push({ path: active, pruneWhenEmpty: false })
-  await sweep({ roots, cutoffMs: steadyNow() - days * DAY_MS, warn }, expires ? undefined : root)
-}
-
-/** A jump ahead that the monotonic clock did not see, or a sleep, ages nothing until the process restarts. */
-function steadyNow(): number {
-  return Math.min(Date.now(), performance.timeOrigin + performance.now())
+  const cutoffMs = native.steadyNow() - tempRootDays * DAY_MS
+  await sweep({ roots, cutoffMs, warn }, expires ? undefined : root)
 }
 
 async function sweep(options: SweepOptions, excluded?: string): Promise<void> {

@@ -1,9 +1,14 @@
 //! Reads arguments, with errors that name the field.
 
+use std::future::{pending, poll_fn};
+use std::pin::pin;
+use std::task::Poll;
+
 use napi::bindgen_prelude::*;
 
 use super::errors::{self, invalid_type};
 use super::js::Held;
+use crate::pool;
 
 pub struct Fields<'env>(Object<'env>);
 
@@ -71,6 +76,23 @@ impl Signal {
 
     pub fn is_given(&self) -> bool {
         self.0.is_some()
+    }
+
+    /// Waits for `work`, and looks at the signal now and then while it does.
+    pub async fn unless_aborted<T>(&self, env: &Env, work: impl Future<Output = T>) -> Result<T> {
+        let mut work = pin!(work);
+        let mut watch = pin!(async {
+            while self.is_given() {
+                let _ = pool::tick().await;
+                self.check(env)?;
+            }
+            pending().await
+        });
+        poll_fn(|context| match work.as_mut().poll(context) {
+            Poll::Ready(done) => Poll::Ready(Ok(done)),
+            Poll::Pending => watch.as_mut().poll(context),
+        })
+        .await
     }
 
     pub fn check(&self, env: &Env) -> Result<()> {

@@ -8,6 +8,7 @@ use napi_derive::napi;
 
 use super::tasks::in_background;
 use crate::store::cleanup::{self, Rules, Scope, ScopedRoot, SessionListing, Warnings};
+use crate::store::layout::Role;
 use crate::store::{literal_path, plain_path};
 
 #[napi(object, object_to_js = false)]
@@ -69,6 +70,10 @@ pub fn discover_default_roots(env: &Env, temp_dir: String) -> Result<Object<'_>>
 #[napi(object, object_from_js = false)]
 pub struct ListedFile {
     pub path: String,
+    #[napi(ts_type = "'spill' | 'readingCopy' | 'partial' | 'other'")]
+    pub role: &'static str,
+    /// The 12 hex digits that the files of one spill share.
+    pub id: Option<String>,
     pub bytes: f64,
     pub modified_ms: f64,
     pub record: Option<String>,
@@ -89,11 +94,15 @@ pub struct ListedSession {
 
 impl From<SessionListing> for ListedSession {
     fn from(SessionListing { path, file_count, bytes, modified_ms, files, record }: SessionListing) -> Self {
-        let files = files.into_iter().map(|(file, record)| ListedFile {
-            path: plain_path(&path.join(file.name)),
-            bytes: file.bytes as f64,
-            modified_ms: file.modified_ms,
-            record,
+        let files = files.into_iter().map(|(file, record)| {
+            let (role, id) = match Role::of(&file.name.to_string_lossy()) {
+                Role::Spill(id) => ("spill", Some(id)),
+                Role::ReadingCopy(id) => ("readingCopy", Some(id)),
+                Role::Partial(id) => ("partial", Some(id)),
+                Role::Record(_) | Role::Other => ("other", None),
+            };
+            let (path, id) = (plain_path(&path.join(file.name)), id.map(|id| id.to_string()));
+            ListedFile { path, role, id, bytes: file.bytes as f64, modified_ms: file.modified_ms, record }
         });
         let (files, path) = (files.collect(), plain_path(&path));
         Self { path, file_count: file_count as f64, bytes: bytes as f64, modified_ms, files, record }
@@ -115,6 +124,12 @@ pub fn list(env: &Env, scope: CleanupScope) -> Result<Object<'_>> {
             cleanup::list(&scope.into(), with_records, &warnings).into_iter().map(Into::into).collect();
         Listing { sessions, warnings: warnings.into_messages() }
     })
+}
+
+/// As `Date.now()`, except that a jump ahead is believed only once it has stood for a day.
+#[napi(catch_unwind)]
+pub fn steady_now() -> f64 {
+    cleanup::steady_now_ms()
 }
 
 #[napi(object, object_to_js = false)]

@@ -26,10 +26,6 @@ impl From<store::Error> for Failure {
     }
 }
 
-pub fn as_data<T>(result: store::Result<T>) -> Either<T, Failure> {
-    result.map_or_else(|error| Either::B(error.into()), Either::A)
-}
-
 pub trait OrThrow<T> {
     /// Fails with an error that has `errno`, `code`, `syscall` and `path`.
     fn or_throw(self, env: &Env) -> Result<T>;

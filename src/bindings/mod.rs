@@ -8,9 +8,9 @@ mod js;
 mod tasks;
 
 pub mod cleanup;
+pub mod deprecated;
 pub mod names;
 pub mod options;
-pub mod parts;
 pub mod preview;
 pub mod retain;
 pub mod save;

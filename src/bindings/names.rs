@@ -3,7 +3,7 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::errors::{Failure, OrThrow, as_data};
+use super::errors::OrThrow;
 use crate::store::root::{self, Root};
 use crate::store::{self, layout, literal_path, plain_path};
 
@@ -25,13 +25,7 @@ pub fn ensure_default_root(env: &Env, temp_dir: String) -> Result<String> {
     default_root_in(temp_dir).or_throw(env)
 }
 
-/// As `ensureDefaultRoot`, but a failure is returned.
-#[napi(catch_unwind)]
-pub fn default_root(temp_dir: String) -> Either<String, Failure> {
-    as_data(default_root_in(temp_dir))
-}
-
-fn default_root_in(temp_dir: String) -> store::Result<String> {
+pub(super) fn default_root_in(temp_dir: String) -> store::Result<String> {
     Root::Default { temp_dir: literal_path(temp_dir) }.ensure().map(|path| plain_path(&path))
 }
 
@@ -45,6 +39,12 @@ pub fn active_default_root() -> Option<String> {
 #[napi(catch_unwind)]
 pub fn is_session_dir_name(name: String) -> bool {
     layout::is_session_dir_name(&name)
+}
+
+/// The id in the name of a spill or of a file beside it. An id alone is given back.
+#[napi(catch_unwind)]
+pub fn spill_id_of(name: String) -> Option<String> {
+    layout::Id::parse(name.split(['-', '.']).next()?).map(|id| id.to_string())
 }
 
 #[napi]

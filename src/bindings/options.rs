@@ -1,5 +1,6 @@
 //! Where and how to save.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use napi::bindgen_prelude::*;
@@ -8,20 +9,26 @@ use napi_derive::napi;
 use super::arguments::Fields;
 use super::errors::invalid_value;
 use super::js;
+use crate::pass::Admission;
 use crate::store::cleanup::Quota;
 use crate::store::root::Root;
 use crate::store::{Request, literal_path};
 
 /// A bound on the bytes under one root.
 #[napi]
-pub struct SpillQuota(pub(super) Arc<Quota>);
+pub struct SpillQuota {
+    pub(super) quota: Arc<Quota>,
+    /// Its saves may have to wait for another process, so they queue apart from all others.
+    admission: Rc<Admission>,
+}
 
 #[napi]
 impl SpillQuota {
     /// With `mayRemove: false` it only refuses, and never makes room.
     #[napi(constructor, catch_unwind)]
     pub fn new(max_total_bytes: f64, may_remove: Option<bool>) -> Self {
-        Self(Arc::new(Quota::new(max_total_bytes as u64, may_remove.unwrap_or(true))))
+        let quota = Arc::new(Quota::new(max_total_bytes as u64, may_remove.unwrap_or(true)));
+        Self { quota, admission: Rc::default() }
     }
 }
 
@@ -40,18 +47,28 @@ pub struct SaveOptions {
     pub quota: Option<SpillQuota>,
     /// A few bytes about the spill, which are kept beside it if they can be, and go when it goes.
     pub record: Option<String>,
+    /// If the save fails, the pass goes on for its preview, and resolves with the `error`.
+    pub may_go_unsaved: Option<bool>,
+}
+
+pub(super) fn admission_of(options: &Fields) -> Result<Option<Rc<Admission>>> {
+    Ok(quota_of(options)?.map(|quota| Rc::clone(&quota.admission)))
+}
+
+fn quota_of<'env>(options: &Fields<'env>) -> Result<Option<ClassInstance<'env, SpillQuota>>> {
+    options.optional("quota", "a SpillQuota")
 }
 
 pub(super) fn request_of(env: &Env, options: &Fields) -> Result<Request> {
-    let quota = options.optional::<ClassInstance<SpillQuota>>("quota", "a SpillQuota")?;
     Ok(Request {
         root: root_of(env, &options.required::<String>("root", "a string")?, options.flag("defaultRoot")?)?,
         session_id: options.required("sessionId", "a string")?,
         suggested_name: options.required::<Utf16String>("suggestedName", "a string")?.to_vec(),
         fsync: options.flag("fsync")?,
         reading_copy: options.flag("readingCopy")?,
-        quota: quota.map(|quota| Arc::clone(&quota.0)),
+        quota: quota_of(options)?.map(|quota| Arc::clone(&quota.quota)),
         record: options.optional("record", "a string")?,
+        may_go_unsaved: options.flag("mayGoUnsaved")?,
     })
 }
 

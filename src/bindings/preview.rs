@@ -1,5 +1,7 @@
 //! Asking for a preview, and showing it.
 
+use std::sync::Arc;
+
 use napi::JsString;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
@@ -7,6 +9,7 @@ use napi_derive::napi;
 use super::arguments::Fields;
 use super::errors::invalid_value;
 use super::js;
+use super::tasks::in_background;
 use crate::preview::{Preview, Shown, Sink, Style};
 
 #[napi(object, object_from_js = false, object_to_js = false)]
@@ -15,6 +18,14 @@ pub struct PreviewOptions {
     pub style: String,
     /// The most room that `render` will be given.
     pub max_bytes: f64,
+    /// `maxBytes` is the cap, and the caller will render only the preview's `wantedBytes`.
+    pub auto: Option<bool>,
+    /// The command that printed the text.
+    pub command: Option<String>,
+    /// How it ended. Any other than 0 means that it failed.
+    pub exit_code: Option<f64>,
+    /// The offset in UTF-8 of the line `[stderr]` that the shell added, or Infinity if it added none.
+    pub stderr_at: Option<f64>,
 }
 
 pub(super) fn sink_of(env: &Env, options: Unknown) -> Result<Box<dyn Sink>> {
@@ -29,7 +40,7 @@ pub(super) fn sink_of(env: &Env, options: Unknown) -> Result<Box<dyn Sink>> {
 
 /// What a pass has learnt of a text.
 #[napi]
-pub struct TextPreview(pub(super) Box<dyn Preview>);
+pub struct TextPreview(pub(super) Arc<dyn Preview>);
 
 #[napi]
 impl TextPreview {
@@ -49,6 +60,28 @@ impl TextPreview {
     #[napi(catch_unwind)]
     pub fn render<'env>(&self, env: &'env Env, room: f64) -> Result<(JsString<'env>, f64)> {
         rendered(env, self.0.as_ref(), room)
+    }
+
+    /// The same, on another thread.
+    #[napi(catch_unwind, ts_return_type = "Promise<[string, number]>")]
+    pub fn render_aside<'env>(&self, env: &'env Env, room: f64) -> Result<Object<'env>> {
+        let preview = Arc::clone(&self.0);
+        in_background(env, move || {
+            let Shown { text, omitted_bytes } = preview.render(room as usize);
+            (text, omitted_bytes as f64)
+        })
+    }
+
+    /// The size that suits this text, notice included, where nobody has set one.
+    #[napi(getter, catch_unwind)]
+    pub fn wanted_bytes(&self) -> f64 {
+        self.0.wanted_bytes() as f64
+    }
+
+    /// The same preview for a person: which form was chosen, and why each line is shown.
+    #[napi(catch_unwind)]
+    pub fn explain(&self, room: f64) -> String {
+        self.0.explain(room as usize)
     }
 }
 

@@ -9,12 +9,12 @@ use super::arguments::{Fields, Signal, given};
 use super::chunk::Chunk;
 use super::content::{Kept, Reader};
 use super::errors::OrThrow;
-use super::options::request_of;
+use super::options::{admission_of, request_of};
 use super::preview::{TextPreview, sink_of};
 use super::shell::ShellFile;
 use super::tasks::{self, JsThread, on_pool};
-use crate::pass::{Outcome, Pass};
-use crate::store::{OutputFile, plain_path};
+use crate::pass::{Admission, Outcome, Pass};
+use crate::store::{self, OutputFile, literal_path, plain_path};
 use crate::text::Text;
 
 #[napi(object, object_from_js = false)]
@@ -24,17 +24,35 @@ pub struct Passed {
     pub bytes: f64,
     pub reading_copy: Option<String>,
     pub preview: Option<TextPreview>,
+    /// What the user should know of the quota. Each quota gives one at most.
+    pub warning: Option<String>,
+    /// Why there is no file, with `mayGoUnsaved`.
+    #[napi(ts_type = "Error")]
+    pub error: Option<Error>,
 }
 
-impl From<Outcome> for Passed {
-    fn from(Outcome { bytes, saved, preview }: Outcome) -> Self {
+impl Passed {
+    fn of(env: &Env, Outcome { bytes, saved, preview }: Outcome) -> Self {
+        let (saved, error) =
+            saved.transpose().or_throw(env).map_or_else(|error| (None, Some(error)), |saved| (saved, None));
         Self {
             path: saved.as_ref().map(|saved| plain_path(&saved.path)),
             bytes: bytes as f64,
-            reading_copy: saved.and_then(|saved| saved.reading_copy).as_deref().map(plain_path),
-            preview: preview.map(TextPreview),
+            reading_copy: saved.as_ref().and_then(|saved| saved.reading_copy.as_deref()).map(plain_path),
+            preview: preview.map(|preview| TextPreview(preview.into())),
+            warning: saved.and_then(|saved| saved.warning),
+            error,
         }
     }
+}
+
+/// Replaces the record of the spill at `path` with one that is no longer.
+#[napi(catch_unwind, ts_return_type = "Promise<void>")]
+pub fn rewrite_record(env: &Env, path: String, record: String) -> Result<Object<'_>> {
+    tasks::promise(env, |thread| {
+        let rewritten = on_pool(move || store::rewrite_record(&literal_path(path), &record));
+        Ok(async move { rewritten.await?.or_throw(&thread.env) })
+    })
 }
 
 /// Writes `content` as UTF-8 to a new private file, whole or not at all. An array is saved as if joined.
@@ -52,7 +70,10 @@ pub fn save_text<'env>(
         let pass = Pass::new(Some(request_of(env, &options)?), sink);
         let (signal, parts) =
             (Signal::of(env, options.any("signal")?)?, parts_of(env, options.any("content")?)?);
-        Ok(async move { run(&thread, pass, parts, signal).await })
+        let own = admission_of(&options)?;
+        Ok(
+            async move { run(&thread, own.as_deref().unwrap_or(&thread.admission), pass, parts, signal).await },
+        )
     })
 }
 
@@ -71,7 +92,7 @@ pub fn survey_text<'env>(
     tasks::promise(env, |thread| {
         let pass = Pass::new(None, Some(sink_of(env, preview)?));
         let (signal, parts) = (Signal::of(env, signal)?, parts_of(env, content)?);
-        Ok(async move { run(&thread, pass, parts, signal).await })
+        Ok(async move { run(&thread, &thread.admission, pass, parts, signal).await })
     })
 }
 
@@ -105,10 +126,16 @@ fn parts_of(env: &Env, content: Unknown) -> Result<Vec<Part>> {
     values.into_iter().map(|value| Part::of(env, value)).collect()
 }
 
-async fn run(thread: &JsThread, mut pass: Pass, parts: Vec<Part>, signal: Signal) -> Result<Passed> {
+async fn run(
+    thread: &JsThread,
+    admission: &Admission,
+    mut pass: Pass,
+    parts: Vec<Part>,
+    signal: Signal,
+) -> Result<Passed> {
     signal.check(&thread.env)?;
     let least_bytes = parts.iter().map(Part::least_bytes).sum();
-    let _admitted = thread.admission.admit(least_bytes).await;
+    let _admitted = signal.unless_aborted(&thread.env, admission.admit(least_bytes)).await?;
     pass.expect(least_bytes);
     let fed = feed(thread, &mut pass, &parts, &signal).await;
     finish(thread, pass, fed, &signal).await
@@ -141,7 +168,11 @@ pub(super) async fn finish(
         pass.abandon().await;
         return Err(error);
     }
-    pass.finish().await.or_throw(&thread.env).map(Passed::from)
+    let env = &thread.env;
+    match pass.finish(|| signal.check(env).is_err()).await {
+        Ok(outcome) => Ok(Passed::of(env, outcome)),
+        Err(error) => signal.check(env).and_then(|()| Err(error).or_throw(env)),
+    }
 }
 
 struct Feeder<'a> {

@@ -15,11 +15,7 @@ pub fn open_shell_file(env: &Env, path: String) -> Result<Object<'_>> {
     tasks::promise(env, |thread| {
         Ok(async move {
             let file = on_pool(|| OutputFile::open(&literal_path(path))).await?.or_throw(&thread.env)?;
-            Ok(ShellFile {
-                bytes: file.bytes as f64,
-                ends_in_newline: file.ends_in_newline,
-                file: Some(file.into()),
-            })
+            Ok(ShellFile::from(file))
         })
     })
 }
@@ -34,11 +30,48 @@ pub struct ShellFile {
     file: Option<Arc<OutputFile>>,
 }
 
+impl From<OutputFile> for ShellFile {
+    fn from(file: OutputFile) -> Self {
+        Self { bytes: file.bytes as f64, ends_in_newline: file.ends_in_newline, file: Some(file.into()) }
+    }
+}
+
 #[napi]
 impl ShellFile {
     #[napi(catch_unwind, ts_return_type = "Promise<boolean>")]
     pub fn includes<'env>(&self, env: &'env Env, text: String) -> Result<Object<'env>> {
-        self.read(env, move |file| file.includes(text.as_bytes()))
+        self.read(env, move |file| Ok(file.find_last(text.as_bytes(), 0..file.bytes)?.is_some()))
+    }
+
+    /// The offset at which the last `text` between two offsets ends.
+    #[napi(catch_unwind, ts_return_type = "Promise<number | null>")]
+    pub fn find_last<'env>(
+        &self,
+        env: &'env Env,
+        text: String,
+        start: f64,
+        end: f64,
+    ) -> Result<Object<'env>> {
+        let range = start as u64..end as u64;
+        self.read(env, move |file| Ok(file.find_last(text.as_bytes(), range)?.map(|end| end as f64)))
+    }
+
+    /// The offset at which so many bytes of text end, if they start at `offset`.
+    #[napi(catch_unwind, ts_return_type = "Promise<number>")]
+    pub fn advance<'env>(&self, env: &'env Env, offset: f64, text_bytes: f64) -> Result<Object<'env>> {
+        self.read(env, move |file| file.advance(offset as u64, text_bytes as u64).map(|end| end as f64))
+    }
+
+    /// What lies between two offsets. It has to be closed too.
+    #[napi(catch_unwind, ts_return_type = "Promise<ShellFile>")]
+    pub fn slice<'env>(&self, env: &'env Env, start: f64, end: f64) -> Result<Object<'env>> {
+        self.read(env, move |file| file.slice(start as u64..end as u64).map(Self::from))
+    }
+
+    /// The size of its text in UTF-8.
+    #[napi(catch_unwind, ts_return_type = "Promise<number>")]
+    pub fn text_bytes<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.read(env, |file| file.text_bytes().map(|bytes| bytes as f64))
     }
 
     /// All of it as one string, for where it cannot be streamed.

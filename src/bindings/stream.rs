@@ -22,6 +22,15 @@ use crate::store;
 #[napi]
 pub struct TextStream(Rc<Shared>);
 
+/// What is known only once a stream has ended.
+#[napi(object, object_to_js = false)]
+pub struct StreamEnding {
+    /// As in `PreviewOptions`.
+    pub exit_code: Option<i32>,
+    /// As in `SaveOptions`.
+    pub record: Option<String>,
+}
+
 struct Shared {
     pass: Mutex<Option<Pass>>,
     signal: Signal,
@@ -69,11 +78,14 @@ impl TextStream {
 
     /// Names the file.
     #[napi(catch_unwind, ts_return_type = "Promise<Passed>")]
-    pub fn finish<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+    pub fn finish<'env>(&self, env: &'env Env, ending: Option<StreamEnding>) -> Result<Object<'env>> {
         let stream = Rc::clone(&self.0);
         tasks::promise(env, |thread| {
             Ok(async move {
-                let pass = take(&thread.env, &mut *stream.pass.lock().await)?;
+                let mut pass = take(&thread.env, &mut *stream.pass.lock().await)?;
+                if let Some(StreamEnding { exit_code, record }) = ending {
+                    pass.conclude(exit_code, record);
+                }
                 finish(&thread, pass, Ok(()), &stream.signal).await
             })
         })

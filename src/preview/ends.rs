@@ -79,6 +79,10 @@ impl Preview for Ends {
         self.newlines + u64::from(self.window.last_byte().is_some_and(|byte| byte != b'\n'))
     }
 
+    fn wanted_bytes(&self) -> usize {
+        if self.bytes() <= (self.max_room as u64).saturating_mul(2) { self.max_room } else { 16_000 }
+    }
+
     fn render(&self, room: usize) -> Shown {
         let within = |room| {
             let Retained { bytes, omitted_bytes } = self.select(room);

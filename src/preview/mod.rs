@@ -6,7 +6,7 @@ mod sink;
 
 use digest::Digest;
 pub use ends::Ends;
-pub use sink::{Preview, Shown, Sink};
+pub use sink::{NoPreview, Preview, Shown, Sink};
 
 /// The kinds of preview.
 #[derive(Clone, Copy)]

@@ -1,15 +1,18 @@
 //! The seam between the pass and a kind of preview, which knows nothing of files, threads or JS.
 
-/// Watches a text go by, in memory that is bounded by the room for its preview.
+/// Watches a text go by, in memory that does not grow with the text.
 pub trait Sink: Send {
     /// A block may end anywhere, and need not be valid UTF-8.
     fn write(&mut self, block: &[u8]);
+
+    /// The text is the output of a command that has now ended so.
+    fn exited(&mut self, _code: i32) {}
 
     fn finish(self: Box<Self>) -> Box<dyn Preview>;
 }
 
 /// What a sink has learnt. The room is known only later, since the notice that shares it names the file.
-pub trait Preview: Send {
+pub trait Preview: Send + Sync {
     /// Of the whole text.
     fn bytes(&self) -> u64;
 
@@ -18,6 +21,37 @@ pub trait Preview: Send {
 
     /// At most `room` bytes.
     fn render(&self, room: usize) -> Shown;
+
+    /// The size that suits this text, notice included, where nobody has set one.
+    fn wanted_bytes(&self) -> usize;
+
+    /// Why it shows what it does.
+    fn explain(&self, room: usize) -> String {
+        self.render(room).text
+    }
+}
+
+/// Takes the place of a preview that failed. It does not know the number of lines.
+pub struct NoPreview {
+    pub bytes: u64,
+}
+
+impl Preview for NoPreview {
+    fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    fn lines(&self) -> u64 {
+        0
+    }
+
+    fn render(&self, _room: usize) -> Shown {
+        Shown { text: String::new(), omitted_bytes: self.bytes }
+    }
+
+    fn wanted_bytes(&self) -> usize {
+        usize::MAX
+    }
 }
 
 #[derive(Debug, PartialEq)]

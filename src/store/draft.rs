@@ -29,6 +29,7 @@ pub struct Draft {
     state: State,
     bytes: u64,
     allocated: u64,
+    is_synced: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +63,16 @@ impl Draft {
             let file = dir.create_file(&partial_name).during("open", &dir.path().join(&partial_name))?;
             Ok((dir, file, State::Partial))
         })?;
-        Ok(Self { destination: destination.clone(), dir, file, partial_name, state, bytes: 0, allocated: 0 })
+        Ok(Self {
+            destination: destination.clone(),
+            dir,
+            file,
+            partial_name,
+            state,
+            bytes: 0,
+            allocated: 0,
+            is_synced: false,
+        })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -78,7 +88,7 @@ impl Draft {
             os::preallocate(&self.file, self.bytes..self.allocated);
         }
         os::write_all_at(&self.file, block, self.bytes)?;
-        self.bytes = end;
+        (self.bytes, self.is_synced) = (end, false);
         Ok(())
     }
 
@@ -99,12 +109,12 @@ impl Draft {
     }
 
     /// Does nothing unless the destination asks for it.
-    pub fn sync(&self) -> Result<()> {
-        if self.destination.fsync {
-            os::sync_file(&self.file).during("fsync", self.dir.path())
-        } else {
-            Ok(())
+    pub fn sync(&mut self) -> Result<()> {
+        if self.destination.fsync && !self.is_synced {
+            os::sync_file(&self.file).during("fsync", self.dir.path())?;
+            self.is_synced = true;
         }
+        Ok(())
     }
 
     /// Gives the file its name, never replacing one, and returns a path that was seen to lead there.

@@ -39,6 +39,14 @@ impl Error {
         Self::refused("EBADF", "write", "".as_ref(), "the save has ended")
     }
 
+    pub fn busy(path: &Path) -> Self {
+        Self::refused("EAGAIN", "flock", path, "another process keeps the quota's lock")
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.code == "EAGAIN" && self.is_refusal()
+    }
+
     /// Something was removed, most likely by a cleaner that is running now.
     pub fn is_missing(&self) -> bool {
         matches!(self.code, "ENOENT" | "ESTALE")

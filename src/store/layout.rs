@@ -1,4 +1,5 @@
-//! Every name that the store puts on disk.
+//! The names of the files and directories that the store puts on disk. The ledger's ends in what `os` says
+//! of the user.
 //!
 //! ```text
 //! <root>/.quota-1000                the total under the root, where a store has a quota
@@ -42,7 +43,7 @@ impl Id {
         Self(rand::rng().random::<u64>() >> 16)
     }
 
-    fn parse(digits: &str) -> Option<Self> {
+    pub fn parse(digits: &str) -> Option<Self> {
         let is_id =
             digits.len() == ID_DIGITS && digits.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
         u64::from_str_radix(digits, 16).ok().filter(|_| is_id).map(Self)

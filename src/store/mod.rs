@@ -8,10 +8,12 @@ mod os;
 mod output_file;
 mod private_dir;
 mod reading_copy;
+mod record;
 pub mod root;
 mod save;
 
 pub use error::{Cause, Error, Result};
 pub use os::{literal_path, plain_path};
 pub use output_file::OutputFile;
+pub use record::rewrite_record;
 pub use save::{Request, Save, Saved};

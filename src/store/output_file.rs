@@ -3,22 +3,24 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use memchr::memmem::Finder;
+use memchr::memmem::FinderRev;
 
 use super::error::{During, Error, Result};
 use super::os::{Access, Dir, Use};
 use crate::pool::lock;
 use crate::text::{BLOCK_BYTES, Block, lossy, without_incomplete_end};
 
-/// The shell's window on a stream is nearly always within this much of its end.
-const RECENT_BYTES: u64 = 512 << 10;
-
+/// Offsets count the bytes of the file. Its text has U+FFFD where they are not UTF-8, and so can be longer.
+#[derive(Clone)]
 pub struct OutputFile {
-    file: Mutex<File>,
+    file: Arc<Mutex<File>>,
     path: PathBuf,
+    /// Where this stretch of the file starts.
+    start: u64,
     /// As it was when it was opened. A job may go on adding to it.
     pub bytes: u64,
     pub ends_in_newline: bool,
@@ -37,22 +39,20 @@ impl OutputFile {
         }
         let file = dir.open_own_file(name, Use::Read).during("open", path)?.ok_or_else(refusal)?;
         let bytes = file.metadata().during("fstat", path)?.len();
-        let opened = Self { file: Mutex::new(file), path: path.into(), bytes, ends_in_newline: false };
-        let (end, _) = opened.block_at(bytes.saturating_sub(1))?;
-        Ok(Self { ends_in_newline: end.ends_with(b"\n"), ..opened })
+        let file = Arc::new(Mutex::new(file));
+        Self { file, path: path.into(), start: 0, bytes, ends_in_newline: false }.slice(0..bytes)
+    }
+
+    /// A stretch of it, as a file of its own.
+    pub fn slice(&self, range: Range<u64>) -> Result<Self> {
+        let Range { start, end } = self.clamp(range);
+        let ends_in_newline = *self.read(start.max(end.saturating_sub(1))..end)? == b"\n";
+        Ok(Self { start: self.start + start, bytes: end - start, ends_in_newline, ..self.clone() })
     }
 
     /// The text from `offset`, with U+FFFD as Node would decode it, and the offset of the next block.
     pub fn block_at(&self, offset: u64) -> Result<(Block, u64)> {
-        let (mut block, mut file) = (Block::default(), lock(&self.file));
-        block.resize((self.bytes - offset).min(BLOCK_BYTES as u64) as usize, 0);
-        file.seek(SeekFrom::Start(offset))
-            .and_then(|_| file.read_exact(&mut block))
-            .during("read", &self.path)?;
-        if offset + (block.len() as u64) < self.bytes {
-            let whole = without_incomplete_end(&block).len();
-            block.truncate(whole);
-        }
+        let mut block = self.raw_block_at(offset)?;
         let next = offset + block.len() as u64;
         if let Cow::Owned(mended) = lossy(&block) {
             block.clear();
@@ -62,39 +62,84 @@ impl OutputFile {
     }
 
     pub fn text(&self) -> Result<Vec<u8>> {
-        let mut text = Vec::new();
-        self.read_until(0, |block| {
-            text.extend_from_slice(block);
-            false
-        })?;
-        Ok(text)
+        let mut text = Vec::with_capacity(self.bytes as usize);
+        self.for_each_block(|block| text.extend_from_slice(block)).map(|()| text)
     }
 
-    pub fn includes(&self, text: &[u8]) -> Result<bool> {
-        let finder = Finder::new(text);
-        let search_from = |offset| {
-            let mut window = Vec::new();
-            self.read_until(offset, |block| {
-                window.drain(..window.len().saturating_sub(text.len()));
-                window.extend_from_slice(block);
-                finder.find(&window).is_some()
-            })
-        };
-        let recent = self.bytes.saturating_sub(RECENT_BYTES);
-        Ok(search_from(recent)? || recent > 0 && search_from(0)?)
+    pub fn text_bytes(&self) -> Result<u64> {
+        let mut bytes = 0;
+        self.for_each_block(|block| bytes += block.len() as u64).map(|()| bytes)
     }
 
-    /// Returns whether `is_done` stopped it.
-    fn read_until(&self, mut offset: u64, mut is_done: impl FnMut(&[u8]) -> bool) -> Result<bool> {
+    /// The offset at which so many bytes of text end, if they start at `offset`.
+    pub fn advance(&self, offset: u64, text_bytes: u64) -> Result<u64> {
+        let offset = offset.min(self.bytes);
+        // No text is shorter than its source, and the last character must be seen whole.
+        let source = self.read(offset..offset.saturating_add(text_bytes).saturating_add(3))?;
+        Ok(offset + source_bytes(&source, text_bytes as usize) as u64)
+    }
+
+    /// The offset at which the last `text` within `range` ends.
+    pub fn find_last(&self, text: &[u8], range: Range<u64>) -> Result<Option<u64>> {
+        let (finder, Range { start, mut end }) = (FinderRev::new(text), self.clamp(range));
+        // A window can start inside a character, which then does not match.
+        let (overlap, mut step) = (text.len() as u64 + 3, 1 << 12);
+        loop {
+            let from = end.saturating_sub(overlap + step).max(start);
+            let source = self.read(from..end)?;
+            if let Some(at) = finder.rfind(lossy(&source).as_bytes()) {
+                return Ok(Some(from + source_bytes(&source, at + text.len()) as u64));
+            } else if from == start {
+                return Ok(None);
+            }
+            (end, step) = (from + overlap, (step * 4).min(overlap.max(BLOCK_BYTES as u64)));
+        }
+    }
+
+    fn for_each_block(&self, mut take: impl FnMut(&[u8])) -> Result<()> {
+        let mut offset = 0;
         while offset < self.bytes {
             let (block, next) = self.block_at(offset)?;
-            if is_done(&block) {
-                return Ok(true);
-            }
+            take(&block);
             offset = next;
         }
-        Ok(false)
+        Ok(())
     }
+
+    fn raw_block_at(&self, offset: u64) -> Result<Block> {
+        let mut block = self.read(offset..offset + BLOCK_BYTES as u64)?;
+        if offset + (block.len() as u64) < self.bytes {
+            let whole = without_incomplete_end(&block).len();
+            block.truncate(whole);
+        }
+        Ok(block)
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Block> {
+        let Range { start, end } = self.clamp(range);
+        let (mut block, mut file) = (Block::default(), lock(&self.file));
+        block.resize((end - start) as usize, 0);
+        let read = file.seek(SeekFrom::Start(self.start + start)).and_then(|_| file.read_exact(&mut block));
+        read.map(|()| block).during("read", &self.path)
+    }
+
+    fn clamp(&self, range: Range<u64>) -> Range<u64> {
+        let end = range.end.min(self.bytes);
+        range.start.min(end)..end
+    }
+}
+
+/// How much of `source` it takes to make so many bytes of text.
+fn source_bytes(source: &[u8], mut text_bytes: usize) -> usize {
+    let mut taken = 0;
+    for chunk in source.utf8_chunks() {
+        let Some(rest) = text_bytes.checked_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8())
+        else {
+            return taken + text_bytes.min(chunk.valid().len());
+        };
+        (taken, text_bytes) = (taken + chunk.valid().len() + chunk.invalid().len(), rest);
+    }
+    taken
 }
 
 #[cfg(test)]
@@ -113,9 +158,11 @@ mod tests {
             fs::write(&path, &bytes).unwrap();
             let file = OutputFile::open(&path).unwrap();
             assert!(file.text().unwrap() == String::from_utf8_lossy(&bytes).as_bytes());
-            assert!(
-                file.includes("x😀\u{FFFD}\u{FFFD} ".as_bytes()).unwrap() && !file.includes(b"y").unwrap()
-            );
+            let end_of = |text: &str| file.find_last(text.as_bytes(), 0..u64::MAX).unwrap();
+            let space = file.bytes - 3;
+            assert_eq!([end_of("x😀\u{FFFD}\u{FFFD} "), end_of("y")], [Some(space), None]);
+            assert_eq!(file.advance(space - 9, 4 + 3 + 3 + 1).unwrap(), space);
+            assert_eq!(file.slice(space - 10..space - 5).unwrap().text().unwrap(), "x😀".as_bytes());
         }
     }
 

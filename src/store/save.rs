@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use tracing::Span;
 
 use super::cleanup::{Quota, Room};
 use super::draft::{Destination, Draft};
-use super::error::{During, Result, retry_while_missing};
+use super::error::{During, Error, Result, retry_while_missing};
 use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
 use super::reading_copy::ReadingCopy;
 use super::root::Root;
@@ -21,19 +22,24 @@ pub struct Request {
     pub quota: Option<Arc<Quota>>,
     /// Kept beside the spill, if it can be.
     pub record: Option<String>,
+    /// The pass goes on if the save fails, for the sake of its preview.
+    pub may_go_unsaved: bool,
 }
 
 #[derive(Debug)]
 pub struct Saved {
     pub path: PathBuf,
     pub reading_copy: Option<PathBuf>,
+    /// What the user should know of the quota.
+    pub warning: Option<String>,
 }
 
-/// Dropping a save before [`Save::finish`] leaves nothing behind.
+/// Dropping a save before [`Save::publish`] leaves nothing behind.
 pub struct Save {
     request: Request,
     /// `None` until they are needed. A failure takes their place, which frees their space at once.
     files: Option<Result<Files>>,
+    ended: Instant,
     span: Span,
 }
 
@@ -41,11 +47,14 @@ struct Files {
     id: Id,
     original: Draft,
     copy: Option<ReadingCopy>,
+    /// The same, once the text has ended.
+    whole_copy: Option<Draft>,
 }
 
 impl Save {
     pub fn new(request: Request) -> Self {
-        Self { span: tracing::debug_span!("save", root = ?request.root), request, files: None }
+        let span = tracing::debug_span!("save", root = ?request.root);
+        Self { span, request, files: None, ended: Instant::now() }
     }
 
     /// Gets ahead of the first write, which reports a failure.
@@ -59,12 +68,30 @@ impl Save {
         self.files.insert(written).as_ref().map(drop).map_err(Clone::clone)
     }
 
-    /// Writes the last block, and gives the files their names.
-    pub fn finish(mut self, block: &[u8]) -> Result<Saved> {
-        let _entered = self.span.clone().entered();
+    /// Writes the last block.
+    pub fn end(&mut self, block: &[u8]) {
         let written = self.take_files().and_then(|files| files.write(&self.request, block, 0));
-        let saved = written.and_then(|files| files.publish(&self.request));
-        saved.inspect_err(|error| tracing::warn!(%error, "not saved"))
+        self.files = Some(written.and_then(|files| files.end(&self.request)));
+        self.ended = Instant::now();
+    }
+
+    /// Gives the files their names, after [`Self::end`]. `None` if it has to be asked again, because another
+    /// process has the quota's lock.
+    pub fn publish(&mut self) -> Option<Result<Saved>> {
+        let _entered = self.span.clone().entered();
+        let mut files = self.take_files();
+        let saved = files.as_mut().map_err(|error| error.clone());
+        let saved = saved.and_then(|files| files.publish(&self.request, self.ended));
+        if saved.as_ref().is_err_and(Error::is_busy) {
+            self.files = Some(files);
+            return None;
+        }
+        self.files = Some(Err(Error::ended()));
+        Some(saved.inspect_err(|error| tracing::warn!(%error, "not saved")))
+    }
+
+    pub fn set_record(&mut self, record: String) {
+        self.request.record = Some(record);
     }
 
     fn take_files(&mut self) -> Result<Files> {
@@ -77,7 +104,7 @@ impl Files {
         let (id, session_dir) = (Id::random(), layout::session_dir_name(&request.session_id));
         let destination = Destination { root: request.root.clone(), session_dir, fsync: request.fsync };
         let original = Draft::create(&destination, id.partial_name())?;
-        Ok(Self { id, original, copy: request.reading_copy.then(|| ReadingCopy::new(id)) })
+        Ok(Self { id, original, copy: request.reading_copy.then(|| ReadingCopy::new(id)), whole_copy: None })
     }
 
     fn write(mut self, request: &Request, block: &[u8], least_to_come: u64) -> Result<Self> {
@@ -98,11 +125,19 @@ impl Files {
         Ok(self)
     }
 
-    fn publish(mut self, request: &Request) -> Result<Saved> {
-        // Written first, so that little time passes between checking the locator and returning it.
-        let mut copy = self.copy.take().and_then(|copy| optional(copy.finish(&self.original))).flatten();
-        let bytes = self.original.bytes();
-        let mut room = request.quota.as_ref().map(|quota| self.find_room(quota, request)).transpose()?;
+    /// All that is slow happens here: before the quota's lock is taken, and before the locator is checked.
+    fn end(mut self, request: &Request) -> Result<Self> {
+        self.whole_copy = self.copy.take().and_then(|copy| optional(copy.finish(&self.original))).flatten();
+        if request.quota.is_some() {
+            self.original.sync()?;
+        }
+        Ok(self)
+    }
+
+    fn publish(&mut self, request: &Request, since: Instant) -> Result<Saved> {
+        let (bytes, quota) = (self.original.bytes(), request.quota.as_ref());
+        let mut room = quota.map(|quota| self.find_room(quota, request, since)).transpose()?.flatten();
+        let mut copy = self.whole_copy.take();
         // What stands beside a spill takes only the room that there is.
         let mut has_room = |bytes| room.as_mut().is_none_or(|room| room.extend(bytes));
         copy.take_if(|copy| !has_room(copy.bytes()));
@@ -119,14 +154,19 @@ impl Files {
             room.take(bytes + copy_bytes.unwrap_or(0) + record_bytes.unwrap_or(0));
         }
         tracing::debug!(?path, bytes, "saved");
-        Ok(Saved { path, reading_copy })
+        Ok(Saved { path, reading_copy, warning: quota.and_then(|quota| quota.take_warning()) })
     }
 
-    fn find_room<'a>(&self, quota: &'a Arc<Quota>, request: &Request) -> Result<Room<'a>> {
-        // Or every other save would wait for the disk too.
-        self.original.sync()?;
+    fn find_room<'a>(
+        &self,
+        quota: &'a Arc<Quota>,
+        request: &Request,
+        since: Instant,
+    ) -> Result<Option<Room<'a>>> {
         let session_dir = layout::session_dir_name(&request.session_id);
-        retry_while_missing(|| quota.find_room(&request.root.ensure()?, &session_dir, self.original.bytes()))
+        retry_while_missing(|| {
+            quota.find_room(&request.root.ensure()?, &session_dir, self.original.bytes(), since)
+        })
     }
 
     fn name_original(&mut self, suggested_name: &[u16]) -> Result<PathBuf> {
@@ -161,10 +201,10 @@ mod tests {
     fn a_save_whose_name_is_taken_draws_another() {
         let temp = tempfile::tempdir().unwrap();
         let request = request(temp.path(), "s");
-        let files = Files::create(&request).unwrap().write(&request, b"ours", 0).unwrap();
+        let mut files = Files::create(&request).unwrap().write(&request, b"ours", 0).unwrap();
         let taken = files.original.dir_path().join(files.id.spill_name(&request.suggested_name, NAME_MAX));
         fs::write(&taken, "theirs").unwrap();
-        assert_eq!(fs::read(files.publish(&request).unwrap().path).unwrap(), b"ours");
+        assert_eq!(fs::read(files.publish(&request, Instant::now()).unwrap().path).unwrap(), b"ours");
         assert_eq!(fs::read(taken).unwrap(), b"theirs");
     }
 
@@ -175,7 +215,8 @@ mod tests {
         for block_bytes in [1000, 300_000, text.len()] {
             let mut save = Save::new(request(temp.path(), "s"));
             text.as_bytes().chunks(block_bytes).for_each(|block| save.write(block, 0).unwrap());
-            let saved = save.finish(b"").unwrap();
+            save.end(b"");
+            let saved = save.publish().unwrap().unwrap();
             let copy = fs::read_to_string(saved.reading_copy.unwrap()).unwrap();
             assert!(fs::read_to_string(saved.path).unwrap() == text);
             assert!(copy.replace("↩\n", "") == text.replace('\0', "␀"));

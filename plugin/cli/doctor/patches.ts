@@ -64,7 +64,7 @@ function repeatedId(profile: Profile, row: Row): Finding[] {
 function missingPackage(profile: Profile, row: Row): Finding[] {
   const needsOurs = row.name.startsWith(OURS) || ['/policy', '/digest'].includes(entryOf(row) ?? '')
   if (!needsOurs || profile.loadsOurs(row)) return []
-  const message = `the row ${row.id} needs ${row.name}, which this profile lacks, so the harness will not boot`
+  const message = `the row ${row.id} needs ${row.name}, which this profile lacks, so ${profile.ifARowFails}`
   const remedy = `add the package to this profile, or keep the row to the patch files of profiles that have it; it is in ${profile.fileOf(row)}`
   return [profile.problem('fail', message, remedy)]
 }

@@ -42,6 +42,16 @@ export class Profile {
     return this.rows.filter((row) => entryOf(row) === '')
   }
 
+  /** What comes of a row that fails to mount. Harnesses whose stock policy counts tokens boot on without it. */
+  get ifARowFails(): string {
+    const bootsOn = this.shipped.some(
+      ({ name, config }) => name === STOCK_POLICY && 'maxInlineTokens' in config,
+    )
+    return bootsOn
+      ? 'the harness will start without that row, and large results may reach the model whole'
+      : 'the harness will not boot'
+  }
+
   asShipped(row: Row): Row | undefined {
     return this.shipped.find(({ id }) => id === row.id)
   }

@@ -48,7 +48,7 @@ export function checkSettings(profile: Profile): Finding[] {
       try {
         return checkOf(profile, row)?.(Object.fromEntries(values)).map(fail) ?? []
       } catch (error) {
-        return [fail(`${messageOf(error)}, so the harness will not boot`)]
+        return [fail(`${messageOf(error)}, so ${profile.ifARowFails}`)]
       }
     })
 }

@@ -12,7 +12,7 @@ export function checkStore(profile: Profile): Finding[] {
     return [profile.problem('warn', 'no local spill store is on', remedy)]
   }
   if (second) {
-    const message = `both ${store.id} and ${second.id} are on, so the harness will not boot`
+    const message = `both ${store.id} and ${second.id} are on, so ${profile.ifARowFails}`
     return [
       profile.problem(
         'fail',

@@ -1,6 +1,7 @@
 /** A result of `bash` or `pwsh`. Its value names the files, and a command cannot forge that. */
 
-import { cutStream, STDERR, type ShellOutput, type Stream } from './streams.ts'
+import { openShellFile } from '#native'
+import { joined, lostLine, type ShellOutput, type Stream, type StreamName } from './streams.ts'
 
 interface Collected {
   text: string
@@ -14,24 +15,42 @@ export interface Foreground {
   stderr: Collected
 }
 
-export function isCutForeground(value: unknown): value is Foreground {
+export function isForeground(value: unknown): value is Foreground {
   const { kind, stdout, stderr } = Object(value) as Partial<Foreground>
-  return kind === 'foreground' && !!stdout && !!stderr && (stdout.truncated || stderr.truncated)
+  return kind === 'foreground' && typeof stdout?.text === 'string' && typeof stderr?.text === 'string'
 }
 
-/** Nothing unless `text` is what the shell renders for `value`. */
-export async function foregroundOutput(value: Foreground, text: string): Promise<ShellOutput | undefined> {
-  const [out, errors] = [rendered(value.stdout), rendered(value.stderr)]
-  const body = errors ? `${out}${out === '' || out.endsWith('\n') ? '' : '\n'}${STDERR}${errors}` : out
-  if (!text.startsWith(body)) return undefined
-  const [stdout, stderr] = await Promise.all([streamOf(value.stdout), streamOf(value.stderr)])
-  return { stdout, stderr, markers: text.slice(body.length).replace(/^\n/, '') }
+/** Nothing unless a stream was cut. */
+export async function foregroundOutput(value: Foreground): Promise<ShellOutput | undefined> {
+  if (!value.stdout.truncated && !value.stderr.truncated) return undefined
+  const [stdout, stderr] = await Promise.all([
+    streamOf('stdout', value.stdout),
+    streamOf('stderr', value.stderr),
+  ])
+  return {
+    stdout,
+    stderr,
+    replaces: joined([rendered(value.stdout)], [rendered(value.stderr)]).join(''),
+    valueWith: (out, errors) => ({
+      ...value,
+      stdout: { text: out, truncated: false },
+      stderr: { text: errors, truncated: false },
+    }),
+  }
 }
 
-function rendered({ text, truncated, spillPath = '(unavailable)' }: Collected): string {
+export function rendered({ text, truncated, spillPath = '(unavailable)' }: Collected): string {
   return truncated ? `${text}\n[output truncated; full output: ${spillPath}]` : text
 }
 
-async function streamOf({ text, truncated, spillPath }: Collected): Promise<Stream> {
-  return truncated ? cutStream(text, spillPath) : { tail: text, isCut: false }
+async function streamOf(name: StreamName, collected: Collected): Promise<Stream> {
+  const { text, truncated, spillPath } = collected
+  if (!truncated) return { parts: [text] }
+  if (spillPath === undefined) return { parts: [lostLine(name), text], lack: 'lost' }
+  const file = await openShellFile(spillPath).catch(() => undefined)
+  // What the shell kept may start inside a character.
+  if (file && (await file.includes(text.replace(/^\ufffd{1,3}/, '')).catch(() => false)))
+    return { parts: [file] }
+  file?.close()
+  return { parts: [rendered(collected)], lack: 'elsewhere' }
 }

@@ -1,69 +1,59 @@
 /** The shell's two streams, and how it joins them into a result. */
 
-import { openShellFile, type ShellFile } from '#native'
+import type { ShellFile } from '#native'
 
 export type Part = string | ShellFile
+export type StreamName = 'stdout' | 'stderr'
+
+/** Why a spill does not hold all of a command's output: nobody has the rest, or it is in a file that we cannot read. */
+export type Lack = 'lost' | 'elsewhere'
 
 export interface Stream {
-  /** What the shell kept in memory. */
-  tail: string
-  isCut: boolean
-  /** All of a stream that was cut, unless that is lost. */
-  file?: ShellFile
+  parts: Part[]
+  lack?: Lack
 }
 
+/** What a command printed, as far as that can be had. Its files must be closed. */
 export interface ShellOutput {
   stdout: Stream
   stderr: Stream
-  /** The lines after both, such as the exit code. */
-  markers: string
+  /** How the tool's text starts: all that the two streams replace. */
+  replaces: string
+  /** The tool's value, with these texts as its streams. */
+  valueWith(stdout: string, stderr: string): unknown
 }
 
 export const STDERR = '[stderr]\n'
 
-export function isLost({ isCut, file }: Stream): boolean {
-  return isCut && !file
+export function lostLine(name: StreamName): string {
+  return `[the beginning of ${name} is lost; only its end was kept]\n`
 }
 
-/** The result as the shell would have rendered it uncut, as far as that can be had. */
-export function partsOf({ stdout, stderr, markers }: ShellOutput): Part[] {
-  const errors = streamParts('stderr', stderr)
-  const sections = [
-    streamParts('stdout', stdout),
-    errors.length > 0 ? [STDERR, ...errors] : [],
-    markers ? [markers] : [],
-  ]
-  return sections.reduce((parts, section) => {
-    const last = parts.at(-1) ?? '\n'
-    const endsLine = typeof last === 'string' ? last.endsWith('\n') : last.endsInNewline
-    return [...parts, ...(endsLine || section.length === 0 ? [] : ['\n']), ...section]
-  })
+/** Stdout, then stderr under its marker, then the lines that follow both. Each starts on a line of its own. */
+export function joined<Each extends Part>(stdout: Each[], stderr: Each[], after = ''): (Each | string)[] {
+  const errors = stderr.filter(isNotEmpty)
+  const sections = [stdout, errors.length > 0 ? [STDERR, ...errors] : [], [after]]
+  return sections
+    .map((section): (Each | string)[] => section.filter(isNotEmpty))
+    .reduce((parts, section) => {
+      const last = parts.at(-1) ?? '\n'
+      const endsLine = typeof last === 'string' ? last.endsWith('\n') : last.endsInNewline
+      return [...parts, ...(endsLine || section.length === 0 ? [] : ['\n']), ...section]
+    })
 }
 
-function streamParts(name: string, stream: Stream): Part[] {
-  if (isLost(stream)) return [`[the beginning of ${name} is lost; only its end was kept]\n`, stream.tail]
-  return stream.file ? [stream.file] : stream.tail ? [stream.tail] : []
+function isNotEmpty(part: Part): boolean {
+  return leastBytesOf([part]) > 0
 }
 
-export function withoutFiles({ stdout, stderr, markers }: ShellOutput): ShellOutput {
-  return { stdout: { ...stdout, file: undefined }, stderr: { ...stderr, file: undefined }, markers }
+export function leastBytesOf(parts: Part[]): number {
+  return parts.reduce((sum, part) => sum + (typeof part === 'string' ? part.length : part.bytes), 0)
 }
 
-export function close({ stdout, stderr }: ShellOutput): void {
-  stdout.file?.close()
-  stderr.file?.close()
+export async function textOf(parts: Part[]): Promise<string> {
+  return (await Promise.all(parts.map((part) => (typeof part === 'string' ? part : part.text())))).join('')
 }
 
-/** A stream that was cut. It has its file only if that can be read, and holds what the shell showed of it. */
-export async function cutStream(tail: string, path: string | undefined): Promise<Stream> {
-  const file = path === undefined ? undefined : await openShellFile(path).catch(() => undefined)
-  // The tail may start or end inside a character, and the shell may have ended its last line.
-  if (await file?.includes(tail.slice(3, -2).replace(/^\p{Cs}|\p{Cs}$/gu, '')).catch(() => false))
-    return { tail, isCut: true, file }
-  file?.close()
-  return { tail, isCut: true }
-}
-
-export async function textsOf(parts: Part[]): Promise<string[]> {
-  return Promise.all(parts.map((part) => (typeof part === 'string' ? part : part.text())))
+export function close(parts: Part[]): void {
+  for (const part of parts) if (typeof part !== 'string') part.close()
 }

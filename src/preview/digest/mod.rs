@@ -88,6 +88,10 @@ impl Preview for Digested {
         self.lines.extent.last
     }
 
+    fn wanted_bytes(&self) -> usize {
+        16_000
+    }
+
     fn render(&self, room: usize) -> Shown {
         if let Some(whole) = self.whole.clone().filter(|whole| whole.len() <= room) {
             return Shown { text: whole, omitted_bytes: 0 };

@@ -1,6 +1,9 @@
 //! Time, as a file's `mtimeMs` gives it.
 
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use crate::pool::lock;
 
 pub const HOUR_MS: f64 = 3_600_000.0;
 
@@ -8,8 +11,15 @@ pub fn now_ms() -> f64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1e3
 }
 
-/// The wall clock, except that a jump ahead is believed only once it has stood for a while.
-pub struct SteadyClock {
+/// The wall clock, except that a jump ahead is believed only once it has stood for a day. Whatever is
+/// removed for its age, without the user asking, goes by this.
+pub fn steady_now_ms() -> f64 {
+    static CLOCK: LazyLock<Mutex<SteadyClock>> =
+        LazyLock::new(|| Mutex::new(SteadyClock::new(Duration::from_secs(24 * 60 * 60))));
+    lock(&CLOCK).judge(Instant::now(), now_ms())
+}
+
+struct SteadyClock {
     patience: Duration,
     /// The last time that was believed.
     believed: (Instant, f64),
@@ -17,12 +27,8 @@ pub struct SteadyClock {
 }
 
 impl SteadyClock {
-    pub fn new(patience: Duration) -> Self {
+    fn new(patience: Duration) -> Self {
         Self { patience, believed: (Instant::now(), now_ms()), ahead_since: None }
-    }
-
-    pub fn now_ms(&mut self) -> f64 {
-        self.judge(Instant::now(), now_ms())
     }
 
     fn judge(&mut self, now: Instant, wall_ms: f64) -> f64 {

@@ -4,17 +4,22 @@
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 
+use crate::pool;
 use crate::store::error::{During, Error, Result, retry_while_missing};
 use crate::store::layout;
 use crate::store::os::{self, Dir, Use};
 
-/// The system frees the lock of a process that is killed, but not of one that is stopped.
-const MAX_WAIT: Duration = Duration::from_secs(30);
+/// How long work that no save is waiting for may hold a thread while it waits for the lock.
+pub const BRIEFLY: Duration = Duration::from_millis(100);
+
+/// Stands in for the file's lock, within this process, where the filesystem has none.
+static WITHOUT_FILE_LOCKS: Mutex<()> = Mutex::new(());
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
@@ -61,23 +66,26 @@ pub struct Ledger {
     path: PathBuf,
     /// `None` if it is new or damaged.
     pub totals: Option<Totals>,
+    stand_in: Option<MutexGuard<'static, ()>>,
 }
 
 impl Ledger {
-    pub fn lock(root: &Dir) -> Result<Self> {
-        let (name, deadline) = (layout::ledger_name(), Instant::now() + MAX_WAIT);
+    /// Fails with [`Error::is_busy`] if another keeps the lock for longer than `patience`. The system frees
+    /// the lock of a process that is killed, but not of one that is stopped.
+    pub fn lock(root: &Dir, patience: Duration) -> Result<Self> {
+        let (name, deadline) = (layout::ledger_name(), Instant::now() + patience);
         let path = root.path().join(&name);
         retry_while_missing(|| {
             let file = open_or_create(root, &name).during("open", &path)?;
-            if !lock_by(&file, deadline).during("flock", &path)? {
-                return Err(Error::refused(
-                    "ETIMEDOUT",
-                    "flock",
-                    &path,
-                    "another process keeps the quota's lock",
-                ));
-            }
-            let mut ledger = Self { file, path: path.clone(), totals: None };
+            let stand_in = match lock_by(&file, deadline).during("flock", &path) {
+                Ok(true) => None,
+                Ok(false) => return Err(Error::busy(&path)),
+                Err(error) if matches!(error.code, "ENOLCK" | "ENOTSUP" | "EOPNOTSUPP" | "ENOSYS") => {
+                    Some(pool::lock(&WITHOUT_FILE_LOCKS))
+                }
+                Err(error) => return Err(error),
+            };
+            let mut ledger = Self { file, path: path.clone(), totals: None, stand_in };
             if !os::has_name(&ledger.file).during("fstat", &path)? {
                 return Err(Error::refused("ENOENT", "flock", &path, "it was removed"));
             }
@@ -93,7 +101,12 @@ impl Ledger {
 
     /// For those who have no quota of their own, and so make no ledger.
     pub fn lock_if_kept(root: &Dir) -> Option<Self> {
-        root.entry(layout::ledger_name().as_ref()).ok().and_then(|_| Self::lock(root).ok())
+        root.entry(layout::ledger_name().as_ref()).ok().and_then(|_| Self::lock(root, BRIEFLY).ok())
+    }
+
+    /// Whether other processes are kept out too.
+    pub fn has_file_lock(&self) -> bool {
+        self.stand_in.is_none()
     }
 
     pub fn write(&mut self, totals: Totals) -> Result<()> {
@@ -125,14 +138,14 @@ fn open_or_create(root: &Dir, name: &str) -> io::Result<File> {
 
 fn lock_by(file: &File, deadline: Instant) -> io::Result<bool> {
     let mut pause = Duration::from_micros(50);
-    while Instant::now() < deadline {
+    loop {
         match file.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Ok(false),
             Err(TryLockError::WouldBlock) => thread::sleep(pause),
             outcome => return Ok(outcome.map(|()| true)?),
         }
         pause = (pause * 2).min(Duration::from_millis(2));
     }
-    Ok(false)
 }
 
 #[cfg(test)]

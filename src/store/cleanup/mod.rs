@@ -10,6 +10,7 @@ mod spill;
 mod walk;
 mod warnings;
 
+pub use clock::steady_now_ms;
 pub use discover::discover_default_roots;
 pub use list::{SessionListing, list};
 pub use prune::{Pruned, Rules, prune};

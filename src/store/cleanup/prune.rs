@@ -22,17 +22,17 @@ pub struct Rules {
 
 #[derive(Debug, Default)]
 pub struct Pruned {
-    pub removed: Tally,
-    pub kept: Tally,
+    pub removed: Amount,
+    pub kept: Amount,
 }
 
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct Amount {
     pub files: u64,
     pub bytes: u64,
 }
 
-impl Tally {
+impl Amount {
     fn add(&mut self, spill: &Spill) {
         self.files += spill.files().count() as u64;
         self.bytes = spill.files().map(|file| file.bytes).fold(self.bytes, u64::saturating_add);

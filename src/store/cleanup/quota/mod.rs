@@ -1,54 +1,74 @@
 //! Bounds the bytes under one root, across processes. Room is found under the ledger's lock when a file is
 //! about to be named, and is made only once it has been.
 
+mod room;
 mod scan;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use super::clock::SteadyClock;
-use super::ledger::{Ledger, Totals};
+use super::clock::steady_now_ms;
+use super::ledger::{BRIEFLY, Ledger, Totals};
 use super::walk::{CheckedDir, ScopedRoot};
 use super::warnings::Warnings;
 use crate::pool::{self, lock};
 use crate::store::error::{During, Error, Result};
-use crate::store::os::Dir;
-use scan::{LIVE_FOR, Scan, Ticket};
+use crate::store::os::{Dir, plain_path};
+pub use room::Room;
+use scan::Scan;
 
 /// How long what is added by those who keep no ledger, such as the stock store, may go unnoticed.
 const MAX_SCAN_AGE: Duration = Duration::from_secs(60);
 /// A root of no more spills is counted in under a millisecond, so a save does that itself when in doubt.
 const FEW_SPILLS: u64 = 256;
-/// Scans of a larger root are at least this many times their own length apart.
+/// A root of no more takes about 10 ms, so a save counts it before making room. In a larger one, the
+/// counting and the removal happen behind the save.
+const MANY_SPILLS: u64 = 2048;
+/// Routine scans of a larger root are at least this many times their own length apart.
 const SCAN_SPACING: u32 = 20;
+/// How long saves wait for a lock that another process keeps.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Quota {
     limit: u64,
     may_remove: bool,
-    clock: Mutex<SteadyClock>,
-    /// The last scan, and its root. Whoever needs both takes this lock before the ledger's.
+    /// The last scan, and its root. To avoid deadlock, lock this first and the ledger second.
     last_scan: Mutex<Option<(PathBuf, Scan)>>,
     is_scanning: AtomicBool,
+    /// Saves gave up on the lock, and have not had it since. They do not wait for it again.
+    is_locked_out: AtomicBool,
+    /// What was saved without the lock.
+    unrecorded_bytes: AtomicU64,
+    warning: Mutex<Warning>,
 }
 
-/// Room for a file that is about to be named. Unless it is taken, nothing is removed and nothing counted.
-pub struct Room<'a> {
-    ledger: Ledger,
-    last_scan: MutexGuard<'a, Option<(PathBuf, Scan)>>,
-    before: Totals,
-    bytes: u64,
-    /// What would be left within the limit.
-    spare_bytes: u64,
-    to_remove: Option<(CheckedDir, Vec<Ticket>)>,
-    is_taken: bool,
+/// A quota warns once.
+enum Warning {
+    None,
+    Due(String),
+    Given,
+}
+
+/// Whether the ledger's total has just been checked against the files. Nothing is removed unless it has.
+#[derive(Clone, Copy, PartialEq)]
+enum Total {
+    Checked,
+    MayBeStale,
 }
 
 impl Quota {
     pub fn new(limit: u64, may_remove: bool) -> Self {
-        let clock = Mutex::new(SteadyClock::new(LIVE_FOR));
-        Self { limit, may_remove, clock, last_scan: Mutex::default(), is_scanning: AtomicBool::new(false) }
+        Self {
+            limit,
+            may_remove,
+            last_scan: Mutex::default(),
+            is_scanning: AtomicBool::new(false),
+            is_locked_out: AtomicBool::new(false),
+            unrecorded_bytes: AtomicU64::new(0),
+            warning: Mutex::new(Warning::None),
+        }
     }
 
     /// Refuses a save that no removal could make room for.
@@ -56,8 +76,49 @@ impl Quota {
         if bytes > self.limit { Err(self.refusal(bytes, path)) } else { Ok(()) }
     }
 
-    pub fn find_room(self: &Arc<Self>, root: &Path, session_dir: &str, bytes: u64) -> Result<Room<'_>> {
-        self.try_room(root, session_dir, bytes).or_else(|error| {
+    /// It never waits for another process. It fails with [`Error::is_busy`] if it is worth asking again, and
+    /// gives `None` once a save that has asked `since` then should go ahead uncounted.
+    pub fn find_room(
+        self: &Arc<Self>,
+        root: &Path,
+        session_dir: &str,
+        bytes: u64,
+        since: Instant,
+    ) -> Result<Option<Room<'_>>> {
+        match self.find_room_now(root, session_dir, bytes) {
+            Err(error)
+                if error.is_busy() && (self.is_locked_out.load(Relaxed) || since.elapsed() > PATIENCE) =>
+            {
+                self.is_locked_out.store(true, Relaxed);
+                self.unrecorded_bytes.fetch_add(bytes, Relaxed);
+                self.warn(format!(
+                    "another process, perhaps a stopped one, keeps the lock on {}. Until it lets go, spills are \
+                     saved without regard to maxTotalBytes, and none is removed",
+                    plain_path(&error.path)
+                ));
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// What the user should be told, if anything.
+    pub fn take_warning(&self) -> Option<String> {
+        let mut warning = lock(&self.warning);
+        let Warning::Due(text) = &mut *warning else { return None };
+        let text = std::mem::take(text);
+        *warning = Warning::Given;
+        Some(text)
+    }
+
+    fn warn(&self, text: String) {
+        if let warning @ Warning::None = &mut *lock(&self.warning) {
+            *warning = Warning::Due(text);
+        }
+    }
+
+    fn find_room_now(self: &Arc<Self>, root: &Path, session_dir: &str, bytes: u64) -> Result<Room<'_>> {
+        self.try_room(root, session_dir, bytes, Total::MayBeStale).or_else(|error| {
             // Someone who keeps no ledger may have freed space, or more sessions may have ended.
             let is_worth_a_scan =
                 |(_, scan): &(_, Scan)| self.may_remove && scan.oldest.is_partial || is_affordable(scan);
@@ -68,37 +129,42 @@ impl Quota {
                 return Err(error);
             }
             self.scan_unlocked(root, bytes)?;
-            self.try_room(root, session_dir, bytes)
+            self.try_room(root, session_dir, bytes, Total::Checked)
         })
     }
 
-    fn try_room(self: &Arc<Self>, root: &Path, session_dir: &str, bytes: u64) -> Result<Room<'_>> {
+    fn try_room(
+        self: &Arc<Self>,
+        root: &Path,
+        session_dir: &str,
+        bytes: u64,
+        mut total: Total,
+    ) -> Result<Room<'_>> {
         let mut last_scan = lock(&self.last_scan);
         last_scan.take_if(|(scanned, _)| scanned != root);
-        let mut ledger = Ledger::lock(&Dir::open(root).during("open", root)?)?;
-        let now_ms = lock(&self.clock).now_ms();
+        // A scan is not thrown away for want of a moment's patience.
+        let mut ledger =
+            self.lock_ledger(root, if total == Total::Checked { BRIEFLY } else { Duration::ZERO })?;
+        let now_ms = steady_now_ms();
         let excess = |totals: Totals| totals.bytes.saturating_add(bytes).saturating_sub(self.limit);
 
         let scan = last_scan.as_ref().map(|(_, scan)| scan);
         let is_due = scan.is_none_or(|scan| {
             scan.oldest.is_running_out() || scan.ended.elapsed() > MAX_SCAN_AGE && is_affordable(scan)
         });
-        let before = match ledger.totals {
-            Some(totals) if totals.spills > FEW_SPILLS => {
-                if is_due || excess(totals) > 0 && scan.is_some_and(is_affordable) {
-                    self.scan_in_background(root);
-                }
-                totals
-            }
-            Some(totals) if !is_due && excess(totals) == 0 => totals,
-            earlier => {
+        let must_count = |totals: &Totals| match excess(*totals) {
+            _ if total == Total::Checked => false,
+            0 => is_due && totals.spills <= FEW_SPILLS,
+            _ => totals.spills <= MANY_SPILLS,
+        };
+        let before = match ledger.totals.filter(|totals| !must_count(totals)) {
+            Some(totals) => totals,
+            None => {
                 let scan = &last_scan.insert((root.into(), Scan::of(root, now_ms, bytes))).1;
-                let totals = Totals {
-                    bytes: scan.bytes,
-                    spills: scan.spills,
-                    count_id: rand::random(),
-                    ..earlier.unwrap_or_default()
-                };
+                let earlier = ledger.totals.unwrap_or_default();
+                let totals =
+                    Totals { bytes: scan.bytes, spills: scan.spills, count_id: rand::random(), ..earlier };
+                total = Total::Checked;
                 ledger.write(totals).map(|()| totals)?
             }
         };
@@ -111,19 +177,43 @@ impl Quota {
                 scan.pick(&checked, session_dir, now_ms, excess(before)).map(|picked| (checked, picked))
             });
             let (checked, (tickets, picked_bytes)) = picked.ok_or_else(|| self.refusal(bytes, root))?;
-            (to_remove, freed) = (Some((checked, tickets)), picked_bytes);
+            (to_remove, freed) = ((total == Total::Checked).then_some((checked, tickets)), picked_bytes);
+        }
+        if total == Total::MayBeStale && (is_due || excess(before) > 0) {
+            self.catch_up_in_background(root, session_dir);
         }
         let spare_bytes = self.limit.saturating_add(freed).saturating_sub(before.bytes);
-        let mut room = Room { ledger, last_scan, before, bytes: 0, spare_bytes, to_remove, is_taken: false };
-        room.count(bytes).map(|()| room)
+        Room::reserve(ledger, last_scan, before, bytes, spare_bytes, to_remove)
     }
 
-    fn scan_in_background(self: &Arc<Self>, root: &Path) {
-        if !self.is_scanning.swap(true, Ordering::Relaxed) {
-            let (quota, root) = (Arc::clone(self), root.to_owned());
+    fn lock_ledger(&self, root: &Path, patience: Duration) -> Result<Ledger> {
+        let mut ledger = Ledger::lock(&Dir::open(root).during("open", root)?, patience)?;
+        self.is_locked_out.store(false, Relaxed);
+        if !ledger.has_file_lock() {
+            self.warn(format!(
+                "the filesystem of {} has no file locks, so maxTotalBytes holds for this process, but not for \
+                 several at once",
+                plain_path(root)
+            ));
+        }
+        if let (unrecorded @ 1.., Some(mut totals)) = (self.unrecorded_bytes.swap(0, Relaxed), ledger.totals)
+        {
+            totals.add(unrecorded);
+            ledger.write(totals)?;
+        }
+        Ok(ledger)
+    }
+
+    /// Counts the root again, and then removes what must go.
+    fn catch_up_in_background(self: &Arc<Self>, root: &Path, session_dir: &str) {
+        if !self.is_scanning.swap(true, Relaxed) {
+            let (quota, root, saving) = (Arc::clone(self), root.to_owned(), session_dir.to_owned());
             pool::run(move || {
-                let _ = quota.scan_unlocked(&root, 0);
-                quota.is_scanning.store(false, Ordering::Relaxed);
+                // The save that asked for this still has the locks.
+                drop(lock(&quota.last_scan));
+                let scanned = quota.scan_unlocked(&root, 0);
+                quota.is_scanning.store(false, Relaxed);
+                scanned.and_then(|()| quota.try_room(&root, &saving, 0, Total::Checked)).map(Room::clear)
             });
         }
     }
@@ -131,14 +221,12 @@ impl Quota {
     /// Saves go on meanwhile, so the scan may or may not have seen what came and went. The ledger is
     /// corrected only as far as it must be wrong.
     fn scan_unlocked(&self, root: &Path, bytes_to_add: u64) -> Result<()> {
-        let dir = Dir::open(root).during("open", root)?;
-        let at_start = Ledger::lock(&dir)?.totals.unwrap_or_default();
-        let now_ms = lock(&self.clock).now_ms();
-        let scan =
-            Scan::of(root, now_ms, at_start.bytes.saturating_add(bytes_to_add).saturating_sub(self.limit));
+        let at_start = self.lock_ledger(root, BRIEFLY)?.totals.unwrap_or_default();
+        let needed_bytes = at_start.bytes.saturating_add(bytes_to_add).saturating_sub(self.limit);
+        let scan = Scan::of(root, steady_now_ms(), needed_bytes);
 
         let mut last_scan = lock(&self.last_scan);
-        let mut ledger = Ledger::lock(&dir)?;
+        let mut ledger = self.lock_ledger(root, BRIEFLY)?;
         if let Some(totals) = ledger.totals.filter(|totals| totals.count_id == at_start.count_id) {
             let least = scan.bytes.saturating_sub(totals.removed.wrapping_sub(at_start.removed));
             let most = scan.bytes.saturating_add(totals.added.wrapping_sub(at_start.added));
@@ -160,43 +248,6 @@ fn is_affordable(scan: &Scan) -> bool {
     scan.ended.elapsed() > scan.took * SCAN_SPACING
 }
 
-impl Room<'_> {
-    /// Makes the room larger, if that takes no further removal.
-    pub fn extend(&mut self, bytes: u64) -> bool {
-        bytes <= self.spare_bytes && self.count(bytes).is_ok()
-    }
-
-    /// The files have their names, and hold `bytes` in all.
-    pub fn take(mut self, bytes: u64) {
-        let mut totals = Totals { spills: self.before.spills + 1, ..self.before };
-        totals.add(bytes);
-        if let (Some((root, tickets)), Some((_, scan))) = (self.to_remove.take(), self.last_scan.as_mut()) {
-            for freed in tickets.into_iter().filter_map(|ticket| scan.remove(&root, ticket)) {
-                totals.remove(freed);
-                totals.spills = totals.spills.saturating_sub(1);
-            }
-        }
-        self.is_taken = true;
-        let _ = self.ledger.write(totals);
-    }
-
-    /// Counted before the file has a name, so that a kill can leave the ledger too high and never too low.
-    fn count(&mut self, bytes: u64) -> Result<()> {
-        (self.bytes, self.spare_bytes) = (self.bytes + bytes, self.spare_bytes.saturating_sub(bytes));
-        let mut totals = self.before;
-        totals.add(self.bytes);
-        self.ledger.write(totals)
-    }
-}
-
-impl Drop for Room<'_> {
-    fn drop(&mut self) {
-        if !self.is_taken {
-            let _ = self.ledger.write(self.before);
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -209,21 +260,21 @@ mod tests {
     }
 
     fn save(quota: &Arc<Quota>, root: &Path, bytes: u64) -> Result<()> {
-        let room = quota.find_room(root, "saving", bytes)?;
+        let room = quota.find_room(root, "saving", bytes, Instant::now())?.expect("nobody else has the lock");
         plant(root, "saving", bytes as usize, 0);
         room.take(bytes);
         Ok(())
     }
 
     fn counted(root: &Path) -> u64 {
-        Ledger::lock(&Dir::open(root).unwrap()).unwrap().totals.unwrap().bytes
+        Ledger::lock(&Dir::open(root).unwrap(), Duration::from_secs(60)).unwrap().totals.unwrap().bytes
     }
 
     #[test]
     fn room_that_is_not_taken_removes_nothing_and_counts_for_nothing() {
         let temp = tempfile::tempdir().unwrap();
         let old = plant(temp.path(), "old", 10, 99);
-        drop(Arc::new(Quota::new(10, true)).find_room(temp.path(), "saving", 10).unwrap());
+        drop(Arc::new(Quota::new(10, true)).find_room(temp.path(), "saving", 10, Instant::now()).unwrap());
         assert!(old.exists());
         assert_eq!(counted(temp.path()), 10);
     }
@@ -247,7 +298,7 @@ mod tests {
         save(&Arc::new(Quota::new(9999, true)), temp.path(), 0).unwrap();
         spills[..7].iter().for_each(|path| fs::remove_file(path).unwrap());
         let quota = Arc::new(Quota::new(9999, true));
-        let room = quota.find_room(temp.path(), "saving", 0).unwrap();
+        let room = quota.find_room(temp.path(), "saving", 0, Instant::now()).unwrap().unwrap();
         assert_eq!(room.before.bytes, 3000);
         drop(room);
         wait_until(|| counted(temp.path()) == 2930);
@@ -262,5 +313,31 @@ mod tests {
         save(&quota, temp.path(), 4500).unwrap();
         assert_eq!(spills.iter().position(|path| path.exists()), Some(4501));
         assert_eq!(counted(temp.path()), 5000);
+    }
+
+    #[test]
+    fn nothing_is_removed_for_a_session_that_was_deleted_by_hand() {
+        for small_spills in [300, MANY_SPILLS as usize + 9] {
+            let temp = tempfile::tempdir().unwrap();
+            let spills: Vec<_> = (0..small_spills).map(|_| plant(temp.path(), "old", 1, 9000)).collect();
+            let large = plant(temp.path(), "large", 50_000 - small_spills, 99);
+            let quota = Arc::new(Quota::new(50_000, true));
+            save(&quota, temp.path(), 0).unwrap();
+            fs::remove_dir_all(large.parent().unwrap()).unwrap();
+            save(&quota, temp.path(), 200).unwrap();
+            wait_until(|| counted(temp.path()) == small_spills as u64 + 200);
+            assert!(spills.iter().all(|path| path.exists()));
+        }
+    }
+
+    #[test]
+    fn a_very_large_root_is_brought_within_the_limit_behind_the_save() {
+        let temp = tempfile::tempdir().unwrap();
+        let spills: Vec<_> = (0..3000).map(|n| plant(temp.path(), "old", 1, 9000 - n)).collect();
+        let quota = Arc::new(Quota::new(3000, true));
+        save(&quota, temp.path(), 0).unwrap();
+        save(&quota, temp.path(), 20).unwrap();
+        wait_until(|| counted(temp.path()) == 3000);
+        assert_eq!(spills.iter().position(|path| path.exists()), Some(20));
     }
 }

@@ -10,7 +10,7 @@ use super::super::walk::{CheckedDir, Scope, ScopedRoot};
 use super::super::warnings::Warnings;
 
 /// A session is live, and loses nothing, while its newest spill is younger than this.
-pub const LIVE_FOR: Duration = Duration::from_secs(24 * 60 * 60);
+const LIVE_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// So many are remembered, or as many more as the save at hand needs.
 const CANDIDATES: usize = 4096;

@@ -1,5 +1,5 @@
-//! Parts of the pass, for programs that put them together themselves. Arguments that would have a caller
-//! vouch for something are taken and ignored.
+//! Deprecated. These exports are here only because a release had them, and programs may still call them.
+//! Arguments that would have a caller vouch for something are taken and ignored.
 
 use std::sync::Arc;
 
@@ -8,17 +8,18 @@ use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
 use super::chunk::Chunk;
-use super::errors::{OrThrow, as_data};
+use super::errors::{Failure, OrThrow};
+use super::names::default_root_in;
 use super::options::SpillQuota;
 use super::preview::rendered;
-use super::save::Passed;
 use super::tasks::{self, JsThread};
 use crate::pass::Pass;
 use crate::preview::{Ends, Preview};
 use crate::retain::Window;
 use crate::store::root::Root;
-use crate::store::{self, Request, literal_path};
+use crate::store::{self, Request, literal_path, plain_path};
 
+/// @deprecated Only `SpillWriter` takes it.
 #[napi(object, object_to_js = false)]
 pub struct WriterOptions {
     /// An absolute path: the root, or with `defaultRoot` the temp directory to keep it in.
@@ -31,6 +32,7 @@ pub struct WriterOptions {
     pub reading_copy: bool,
 }
 
+/// @deprecated Only `SpillWriter` gives it.
 #[napi(object, object_from_js = false)]
 pub struct SavedFile {
     pub path: String,
@@ -38,7 +40,8 @@ pub struct SavedFile {
     pub reading_copy: Option<String>,
 }
 
-/// One save, paced by the caller. Prefer `saveText` or `TextStream`.
+/// One save, paced by the caller.
+/// @deprecated Use `saveText` or `TextStream`.
 #[napi]
 pub struct SpillWriter {
     pass: store::Result<Pass>,
@@ -65,8 +68,9 @@ impl SpillWriter {
             suggested_name: options.suggested_name.to_vec(),
             fsync: options.fsync,
             reading_copy: options.reading_copy,
-            quota: quota.map(|quota| Arc::clone(&quota.0)),
+            quota: quota.map(|quota| Arc::clone(&quota.quota)),
             record: None,
+            may_go_unsaved: false,
         };
         Ok(Self { pass: Ok(Pass::new(Some(request), None)) })
     }
@@ -94,8 +98,10 @@ impl SpillWriter {
     pub fn finish<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
         let pass = self.take();
         let saved = async move {
-            let Passed { path, bytes, reading_copy, .. } = pass?.finish().await?.into();
-            Ok(SavedFile { path: path.unwrap_or_default(), bytes, reading_copy })
+            let outcome = pass?.finish(|| false).await?;
+            let saved = outcome.saved.unwrap_or_else(|| Err(store::Error::ended()))?;
+            let reading_copy = saved.reading_copy.as_deref().map(plain_path);
+            Ok(SavedFile { path: plain_path(&saved.path), bytes: outcome.bytes as f64, reading_copy })
         };
         tasks::promise(env, |_| Ok(async { Ok(as_data(saved.await)) }))
     }
@@ -105,7 +111,8 @@ impl SpillWriter {
     }
 }
 
-/// Gathers what a preview of whole lines needs to know of a text. Prefer `surveyText`.
+/// Gathers what a preview of whole lines needs to know of a text.
+/// @deprecated Use `surveyText`.
 #[napi]
 pub struct TextSurvey(Ends);
 
@@ -135,7 +142,19 @@ impl TextSurvey {
     }
 }
 
+/// As `ensureDefaultRoot`, but a failure is returned.
+/// @deprecated Use `ensureDefaultRoot`.
+#[napi(catch_unwind)]
+pub fn default_root(temp_dir: String) -> Either<String, Failure> {
+    as_data(default_root_in(temp_dir))
+}
+
+fn as_data<T>(result: store::Result<T>) -> Either<T, Failure> {
+    result.map_or_else(|error| Either::B(error.into()), Either::A)
+}
+
 /// `latin1` is ignored.
+/// @deprecated Use `Buffer.byteLength`.
 #[napi(catch_unwind, ts_args_type = "chunk: string, latin1?: boolean")]
 pub fn utf8_length(env: &Env, chunk: Unknown) -> Result<f64> {
     let mut counter = Window::new(0, 0);

@@ -1,0 +1,76 @@
+/** `spill` of `./standalone`: a text or a stream in, and what a model should see of it out. */
+
+import { assertText } from './errors.ts'
+import { nativeOptions, type PreviewOptions } from './preview.ts'
+import { shortCommand, type SpillRecord } from './record.ts'
+import { oneOf } from './settings.ts'
+import { spillOf, standIn, unsavedStandIn } from './spill.ts'
+import type { Ending, Spills } from './store/spills.ts'
+import { gatherIfShort, isAsyncIterable, type Chunks } from './stream.ts'
+
+export interface SpillOptions extends PreviewOptions {
+  /** Spills of one session share a directory. Default: one session for each day. */
+  sessionId?: string
+  /** Ends the file's name. Default `'result.txt'`. */
+  name?: string
+  /** If the save fails, the call rejects, or with `'preview'` resolves to the preview and the `error`. */
+  whenUnsaved?: 'reject' | 'preview'
+}
+
+export interface SpillResult {
+  /** The content itself if it fits, and otherwise its preview and a notice that names the file. */
+  text: string
+  /** Absent if the content fits, and so was not saved. */
+  path?: string
+  /** Of the whole content, in UTF-8. */
+  bytes: number
+  /** Why the content was not saved, with `whenUnsaved: 'preview'`. */
+  error?: Error
+}
+
+export async function spillContent(
+  spills: Spills,
+  given: string | Uint8Array | Chunks,
+  options: SpillOptions,
+  origin: Pick<SpillRecord, 'tool' | 'project'> = { tool: 'spill' },
+): Promise<SpillResult> {
+  const preview = nativeOptions(options)
+  const { sessionId = `standalone ${new Date().toISOString().slice(0, 10)}`, name = 'result.txt' } = options
+  const { command, signal, whenUnsaved = 'reject' } = options
+  const mayGoUnsaved = oneOf('reject', 'preview')(whenUnsaved, 'whenUnsaved') === 'preview'
+  if (!isAsyncIterable(given)) assertText(given, 'content')
+  const content = isAsyncIterable(given) ? await gatherIfShort(given, preview.maxBytes, signal) : given
+  const whole = isAsyncIterable(content) ? undefined : ifItFits(content, preview.maxBytes)
+  if (whole !== undefined) return { text: whole, bytes: Buffer.byteLength(content as string | Uint8Array) }
+
+  const ending = async (): Promise<Ending> => {
+    const exitCode = (await options.exitCode) ?? undefined
+    if (command === undefined && exitCode === undefined) return {}
+    const described = { command: command && shortCommand(command), exitCode, failed: Boolean(exitCode) }
+    return { exitCode, record: { ...origin, ...described, sessionId } }
+  }
+  const request = { sessionId, suggestedName: name, preview, signal, mayGoUnsaved }
+  const saved = isAsyncIterable(content)
+    ? await spills.saveStream({ ...request, content }, ending)
+    : await ending().then(({ exitCode, record }) =>
+        spills.save({ ...request, content, preview: { ...preview, exitCode }, record }),
+      )
+  const { path, bytes, error } = saved
+  if (error) return { text: (await unsavedStandIn(saved.preview!, { preview })) ?? '', bytes, error }
+
+  const text = await standIn(spillOf(saved), {
+    preview,
+    endings: (usual) => [...usual, `Stored at: ${path}`],
+  })
+  if (text !== undefined) return { text, path, bytes }
+  const tooSmall = new RangeError(
+    `maxBytes (${preview.maxBytes}) is too small to name the file, which is ${path}`,
+  )
+  throw Object.assign(tooSmall, { code: 'ERR_OUT_OF_RANGE', path })
+}
+
+export function ifItFits(content: string | Uint8Array, maxBytes: number): string | undefined {
+  if (content.length > maxBytes) return undefined
+  const text = typeof content === 'string' ? content : Buffer.from(content).toString()
+  return Buffer.byteLength(text) <= maxBytes ? text : undefined
+}

@@ -1,0 +1,49 @@
+/** The one way to spill: save a text, and fit its preview and a notice into a size. */
+
+import type { PreviewOptions, TextPreview } from '#native'
+import { endingsFor, retrievalHint, withNotice } from './notice.ts'
+import type { Spilled } from './store/spills.ts'
+
+export interface Spill {
+  locator: string
+  hint: string
+  preview: TextPreview
+  /** Adds to the spill's record. It never rejects. */
+  noteShown?: (bytes: number) => Promise<void>
+}
+
+export interface Fit {
+  preview: PreviewOptions
+  /** The notice alone may take so much, where it does not fit in the preview's size. */
+  noticeBytes?: number
+  /** What the notice can say, given what it usually does. The first that fits is taken. */
+  endings?: (usual: string[]) => string[]
+}
+
+export function spillOf({ path, readingCopy, preview, noteShown }: Spilled): Spill {
+  return { locator: path, hint: retrievalHint(readingCopy), preview: preview!, noteShown }
+}
+
+/** What stands in the place of a spilled text. Nothing if not even a notice fits. */
+export async function standIn(spill: Spill, fit: Fit): Promise<string | undefined> {
+  const lines = fit.preview.style === 'digest' ? spill.preview.lines : undefined
+  const usual = endingsFor(spill.locator, spill.hint, lines)
+  const text = await fitted(spill.preview, fit.endings?.(usual) ?? usual, fit)
+  if (text !== undefined) await spill.noteShown?.(Buffer.byteLength(text))
+  return text
+}
+
+/** The same for a text that could not be saved. */
+export function unsavedStandIn(preview: TextPreview, fit: Fit): Promise<string | undefined> {
+  const advice = `The full result, of ${preview.lines} lines, was not saved. To see more, ask for less output.`
+  return fitted(preview, [advice, 'The full result was not saved.'], fit)
+}
+
+async function fitted(preview: TextPreview, endings: string[], fit: Fit): Promise<string | undefined> {
+  const { maxBytes, auto } = fit.preview
+  const bytes = auto ? Math.min(maxBytes, preview.wantedBytes) : maxBytes
+  return (
+    (await withNotice(preview, endings, bytes)) ??
+    withNotice(preview, endings.slice(-1), fit.noticeBytes ?? maxBytes, 0)
+  )
+}
