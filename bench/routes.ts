@@ -29,7 +29,7 @@ const ROUTES = {
   /** The bundle: our digest, inside the stock policy. */
   digest: async (): Promise<Mount[]> => [
     ourStore(),
-    [ourPolicy, { ...CAP, preview: 'digest', maxPreviewBytes: 16_000 }],
+    [ourPolicy, { ...CAP, preview: 'digest', maxPreviewBytes: 'auto' }],
     [stockPolicy, CAP],
   ],
   ends: async (): Promise<Mount[]> => [ourStore(), [ourPolicy, CAP]],

@@ -200,7 +200,7 @@ async fn reply_to<T>(job: Option<Reply<T>>) -> store::Result<Option<T>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::preview::Style;
+    use crate::preview::Ends;
     use crate::testing::{block_on, request};
 
     #[test]
@@ -208,7 +208,7 @@ mod tests {
         let temp = tempfile::tempdir().unwrap();
         let text = "a😀\n".repeat(400_000);
         let outcome = block_on(async {
-            let mut pass = Pass::new(Some(request(temp.path(), "s")), Some(Style::Ends.sink(99)));
+            let mut pass = Pass::new(Some(request(temp.path(), "s")), Some(Box::new(Ends::new(99))));
             for piece in text.encode_utf16().collect::<Vec<_>>().chunks(10_002) {
                 pass.push(Text::Utf16(piece));
                 pass.catch_up().await.unwrap();

@@ -1,7 +1,5 @@
 //! Helpers shared by the unit tests.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
@@ -72,39 +70,4 @@ pub fn wait_until(is_so: impl Fn() -> bool) {
 
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(future)
-}
-
-thread_local! {
-    /// Bytes that this thread holds, and the most that it has held.
-    static HEAP: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
-}
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn count(bytes: isize) {
-    HEAP.with(|heap| heap.update(|(held, peak)| (held + bytes, peak.max(held + bytes))));
-}
-
-// SAFETY: each call is passed on to the system's allocator as it is.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size().cast_signed());
-        // SAFETY: the caller's promises are those that `System` needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-layout.size().cast_signed());
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-pub fn peak_heap_bytes(work: impl FnOnce()) -> isize {
-    HEAP.set((0, 0));
-    work();
-    HEAP.get().1
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dsh_spill_digest::{Digest, Hints, Options, Stderr};
 use napi::JsString;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
@@ -10,7 +11,8 @@ use super::arguments::Fields;
 use super::errors::invalid_value;
 use super::js;
 use super::tasks::in_background;
-use crate::preview::{Preview, Shown, Sink, Style};
+use crate::pool;
+use crate::preview::{Ends, Preview, Shown, Sink};
 
 #[napi(object, object_from_js = false, object_to_js = false)]
 pub struct PreviewOptions {
@@ -30,12 +32,25 @@ pub struct PreviewOptions {
 
 pub(super) fn sink_of(env: &Env, options: Unknown) -> Result<Box<dyn Sink>> {
     let options = Fields::of(options, "preview")?;
-    let style = match options.required::<String>("style", "a string")?.as_str() {
-        "ends" => Style::Ends,
-        "digest" => Style::Digest,
-        _ => return Err(invalid_value(env, "preview", "must be 'ends' or 'digest'")),
+    let (style, max_room) = (options.required::<String>("style", "a string")?, options.budget("maxBytes")?);
+    match style.as_str() {
+        "ends" => Ok(Box::new(Ends::new(max_room))),
+        "digest" => {
+            let (auto, hints) = (options.flag("auto")?, hints_of(&options)?);
+            Ok(Box::new(Digest::new(Options { max_room, auto, hints, helper: Some(|job| drop(pool::run(job))), ..Options::default() })))
+        }
+        _ => Err(invalid_value(env, "preview", "must be 'ends' or 'digest'")),
+    }
+}
+
+fn hints_of(options: &Fields) -> Result<Hints> {
+    let stderr = match options.optional::<f64>("stderrAt", "a number")? {
+        None => Stderr::Unknown,
+        Some(offset) if offset.is_finite() => Stderr::At(offset as u64),
+        Some(_) => Stderr::Absent,
     };
-    Ok(style.sink(options.budget("maxBytes")?))
+    let exit_code = options.optional::<f64>("exitCode", "a number")?.map(|code| code as i32);
+    Ok(Hints { command: options.optional("command", "a string")?, exit_code, stderr })
 }
 
 /// What a pass has learnt of a text.

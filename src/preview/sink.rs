@@ -1,5 +1,7 @@
 //! The seam between the pass and a kind of preview, which knows nothing of files, threads or JS.
 
+pub use dsh_spill_digest::Shown;
+
 /// Watches a text go by, in memory that does not grow with the text.
 pub trait Sink: Send {
     /// A block may end anywhere, and need not be valid UTF-8.
@@ -52,11 +54,4 @@ impl Preview for NoPreview {
     fn wanted_bytes(&self) -> usize {
         usize::MAX
     }
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Shown {
-    pub text: String,
-    /// How many bytes of the whole text are not in it.
-    pub omitted_bytes: u64,
 }

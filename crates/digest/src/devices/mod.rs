@@ -1,0 +1,12 @@
+//! What the forms share: ways to count, to notice and to sum up.
+
+pub mod causes;
+pub mod files;
+pub mod notes;
+pub mod outline;
+pub mod patch;
+pub mod tags;
+pub mod tally;
+pub mod tokens;
+pub mod tree;
+pub mod watch;

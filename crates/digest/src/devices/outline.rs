@@ -1,0 +1,113 @@
+//! The definitions or headings of a document with their line numbers, so that one `read` lands right.
+
+use foldhash::HashMap;
+
+use super::notes::{Notes, clipped};
+use crate::digested::Whole;
+use crate::page::Page;
+use crate::text::key::{Key, hash_of};
+
+/// Past this, the deepest go, or else every other one.
+const MAX_ENTRIES: usize = 4096;
+const MAX_TEXT_BYTES: usize = 90;
+const MAX_NAME_BYTES: usize = 72;
+/// A name that occurs more often, such as `Bug Fixes`, tells little.
+const MAX_REPEATS: u32 = 6;
+const REPEATED: u16 = 1000;
+
+struct Entry {
+    number: u64,
+    /// The lower are kept first.
+    level: u16,
+    /// Its place among those of its level.
+    ordinal: u64,
+    text: String,
+    name: String,
+    key: Key,
+}
+
+pub struct Outline {
+    /// What its entries are, such as `headings`.
+    noun: &'static str,
+    entries: Vec<Entry>,
+    counts: HashMap<u16, u64>,
+    max_level: u16,
+    /// Of `max_level`, only one in so many is kept.
+    stride: u64,
+}
+
+impl Outline {
+    pub fn new(noun: &'static str) -> Self {
+        Self { noun, entries: Vec::new(), counts: HashMap::default(), max_level: u16::MAX, stride: 1 }
+    }
+
+    /// `name` stands for `text` where room is short.
+    pub fn add(&mut self, number: u64, level: usize, text: &[u8], name: &[u8]) {
+        let level = level.min(200) as u16;
+        let ordinal = *self.counts.entry(level).and_modify(|count| *count += 1).or_insert(1) - 1;
+        if level < self.max_level || level == self.max_level && ordinal % self.stride == 0 {
+            let (key, text, name) = (hash_of(name), clipped(text, MAX_TEXT_BYTES), clipped(name, MAX_NAME_BYTES));
+            self.entries.push(Entry { number, level, ordinal, text, name, key });
+        }
+        if self.entries.len() > MAX_ENTRIES {
+            let deepest = self.entries.iter().map(|entry| entry.level).max().unwrap_or(0);
+            self.stride = if deepest == self.max_level { self.stride * 2 } else { 2 };
+            self.max_level = deepest;
+            self.entries.retain(|entry| entry.level < deepest || entry.ordinal > 0 && entry.ordinal % self.stride == 0);
+        }
+    }
+
+    /// The start with no gap, then the outline of the rest, then `end_bytes` of the end.
+    pub fn fill(&self, page: &mut Page, whole: &Whole, end_bytes: usize) {
+        if self.entries.len() < 2 && !whole.is_near_cap() || whole.numbering.last < 4 && self.entries.is_empty() {
+            return whole.ends.show_both(page);
+        }
+        whole.ends.show_end(page, end_bytes);
+        // Near the cap the model will read on, so the start comes first. Otherwise it needs the map.
+        let share = if whole.is_near_cap() { page.left() / 4 } else { page.left() / 4 * 3 };
+        let mut start = whole.ends.start();
+        if whole.numbering.last >= 4 {
+            start.show(page, page.left() - share);
+        }
+        let for_notes = self.describe(page.notes(share), start.next).len();
+        start.show(page, page.left().saturating_sub(for_notes));
+        page.add_notes(self.describe(page.notes(usize::MAX), start.next));
+    }
+
+    fn describe<'a>(&self, mut notes: Notes<'a>, from: u64) -> Notes<'a> {
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.number < from)..];
+        let mut repeats = HashMap::<Key, (u32, u64)>::default();
+        rest.iter().for_each(|entry| repeats.entry(entry.key).or_insert((0, entry.number)).0 += 1);
+        let level_of = |entry: &Entry| match repeats[&entry.key] {
+            (count, first) if count > MAX_REPEATS && entry.number > first => entry.level + REPEATED,
+            _ => entry.level,
+        };
+        let numbers = notes.clone_empty();
+        let line_of = |entry: &Entry| numbers.line_of(entry.number).map(|line| line.to_string()).unwrap_or_default();
+        let heading = |count: usize| {
+            let some = if count < rest.len() || self.max_level < u16::MAX { "some of " } else { "" };
+            format!("{some}the {} that follow{}", self.noun, if numbers.line_of(1).is_some() { ", with their line numbers" } else { "" })
+        };
+
+        let telling: Vec<_> = rest.iter().filter(|entry| level_of(entry) < REPEATED).collect();
+        for entries in [rest.iter().collect(), telling].into_iter().filter(|entries| entries.len() * 4 > rest.len()) {
+            let in_full = entries.iter().map(|entry| format!("{}  {}", line_of(entry), entry.text).trim().into());
+            if notes.push_all([heading(entries.len())].into_iter().chain(in_full)) {
+                return notes;
+            }
+        }
+        // The top levels, and of the first level that does not fit, entries from all along it.
+        let mut ranked: Vec<_> = rest.iter().collect();
+        ranked.sort_by_cached_key(|entry| (level_of(entry), entry.ordinal.reverse_bits()));
+        let mut left = notes.left().saturating_sub(100) * 24 / 25;
+        let fits = |entry: &&&Entry| left.checked_sub(entry.name.len() + line_of(entry).len() + 3).map(|rest| left = rest).is_some();
+        let count = ranked.iter().take_while(fits).count();
+        let count = if count < rest.len() { count.min(ranked.partition_point(|entry| level_of(entry) < REPEATED)) } else { count };
+        ranked.truncate(count);
+        ranked.sort_by_key(|entry| entry.number);
+        if count > 0 && notes.push(heading(count)) {
+            notes.list("", ranked.iter().map(|entry| format!("{} {}", entry.name, line_of(entry)).trim().into()));
+        }
+        notes
+    }
+}

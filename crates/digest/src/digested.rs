@@ -1,0 +1,172 @@
+//! A text that has been read, ready to fill whatever room there turns out to be.
+
+use std::fmt::Write;
+
+use dsh_spill_scan::utf8::lossy;
+
+use crate::Options;
+use crate::forms::{self, Form, Layout, Reader};
+use crate::page::{Page, Reason};
+use crate::rank::Ranking;
+use crate::text::ends::Ends;
+use crate::text::numbering::Numbering;
+use crate::text::shell::Markers;
+
+/// The harness prunes a longer result when the context is full.
+pub const UNPRUNED_ROOM: usize = 8192;
+pub const USUAL_ROOM: usize = 16_000;
+/// About what the caller's notice takes of the room.
+pub const NOTICE_BYTES: usize = 400;
+
+/// What is known of the whole text, whatever its form.
+pub struct Whole {
+    pub options: Options,
+    pub ends: Ends,
+    pub numbering: Numbering,
+    /// As `read` counts them.
+    pub lines: u64,
+    pub markers: Markers,
+    pub has_failed: bool,
+    /// Of the lines that no form took for its own.
+    pub ranking: Ranking,
+}
+
+impl Whole {
+    /// One more `read` would finish it.
+    pub fn is_near_cap(&self) -> bool {
+        self.ends.total <= 2 * self.options.max_room as u64
+    }
+
+    /// The room for a text that the model asked to read.
+    pub fn reading_room(&self) -> usize {
+        if self.is_near_cap() { self.options.max_room } else { USUAL_ROOM }
+    }
+
+    /// The room for data, which the model may or may not have asked to read.
+    pub fn data_room(&self) -> usize {
+        if self.options.hints.prints_a_file() { self.reading_room() } else { USUAL_ROOM }
+    }
+
+    /// Shows what stands among the lines of a form and is none of it: a log that holds a diff is still a log.
+    pub fn show_foreign(&self, page: &mut Page) {
+        let is_mostly_foreign = self.ranking.census.foreign_bytes * 2 > self.ends.total;
+        let eighths = match (is_mostly_foreign, self.has_failed) {
+            (true, _) => 6,
+            (false, true) => 3,
+            (false, false) => 1,
+        };
+        page.within(page.left() / 8 * eighths, |page| self.ranking.show_foreign(page));
+    }
+}
+
+/// A page of a digest.
+#[derive(Debug, PartialEq)]
+pub struct Shown {
+    /// It has no control characters but tabs and line feeds, unless it is the whole text.
+    pub text: String,
+    /// How many bytes of the whole text are not in it.
+    pub omitted_bytes: u64,
+}
+
+/// What a [`Digest`](crate::Digest) has learnt of a text.
+pub struct Digested {
+    whole: Whole,
+    form: &'static Form,
+    layout: Box<dyn Layout>,
+}
+
+impl Digested {
+    pub(crate) fn new(whole: Whole, candidates: Vec<(&'static Form, Box<dyn Reader>)>) -> Self {
+        let chosen = candidates.into_iter().find_map(|(form, reader)| Some((form, reader.finish(&whole)?)));
+        let (form, layout) = chosen.unwrap_or_else(|| forms::fallback(&whole));
+        Self { whole, form, layout }
+    }
+
+    /// Of the whole text.
+    pub fn bytes(&self) -> u64 {
+        self.whole.ends.total
+    }
+
+    /// Of the whole text. Only an LF ends one.
+    pub fn lines(&self) -> u64 {
+        self.whole.lines
+    }
+
+    /// The name of the form that the text was taken to have.
+    pub fn form(&self) -> &'static str {
+        self.form.name
+    }
+
+    /// The room that suits this text, with a notice of a few hundred bytes.
+    pub fn wanted_room(&self) -> usize {
+        self.layout.wanted_room(&self.whole).min(self.whole.options.max_room)
+    }
+
+    /// At most `room` bytes. A text that fits is given unchanged.
+    pub fn render(&self, room: usize) -> Shown {
+        self.if_it_fits(room).map_or_else(|| self.render_page(room), |text| Shown { text, omitted_bytes: 0 })
+    }
+
+    pub(crate) fn tells_of_failure(&self) -> bool {
+        self.whole.ranking.census.failures > 0 && self.whole.ranking.census.foreign_bytes * 2 > self.bytes()
+    }
+
+    /// The same for a text inside another, which is given whole only if it has no control characters.
+    pub(crate) fn render_inside(&self, room: usize) -> Shown {
+        let is_clean = |text: &String| !text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) && !text.contains("[... ");
+        self.if_it_fits(room).filter(is_clean).map_or_else(|| self.render_page(room), |text| Shown { text, omitted_bytes: 0 })
+    }
+
+    fn render_page(&self, room: usize) -> Shown {
+        let ends_in_newline = self.whole.ends.last_byte() == Some(b'\n');
+        let (text, source_bytes) = self.page(room).map(|page| page.finish(ends_in_newline)).unwrap_or_default();
+        Shown { text, omitted_bytes: self.bytes().saturating_sub(source_bytes) }
+    }
+
+    /// The same page for a person: which form was chosen and why, and each line with its number and its reasons.
+    pub fn explain(&self, room: usize) -> String {
+        if self.if_it_fits(room).is_some() {
+            return format!("The text fits in {room} bytes, so it is shown unchanged.\n");
+        }
+        let Form { name, why, .. } = self.form;
+        let mut out = format!("Form: {name}, because {why}.\n");
+        let failed = if self.whole.has_failed { "failed" } else { "is not known to have failed" };
+        let _ = writeln!(out, "The text has {} lines and {} bytes. Its command {failed}.\n", self.lines(), self.bytes());
+        let Some(page) = self.page(room) else { return out };
+        page.for_each_line(|line, shown| {
+            let _ = match shown {
+                None => writeln!(out, "{:8}{line}", ""),
+                Some((number, reason)) => {
+                    let why = match reason {
+                        Reason::Start => "the start".into(),
+                        Reason::End => "the end".into(),
+                        Reason::Because(why) => why.into(),
+                        Reason::Ranked(index) => self.whole.ranking.explain(index),
+                    };
+                    writeln!(out, "{:>6}  {line}  <- {why}", self.whole.numbering.line_of(number).unwrap_or(number))
+                }
+            };
+        });
+        out
+    }
+
+    fn if_it_fits(&self, room: usize) -> Option<String> {
+        let fits = |bytes: u64| bytes <= room.min(self.whole.options.max_room) as u64;
+        fits(self.bytes()).then(|| lossy(&self.whole.ends.head).into_owned()).filter(|text| fits(text.len() as u64))
+    }
+
+    fn page(&self, room: usize) -> Option<Page<'_>> {
+        let Whole { numbering, markers, ends, .. } = &self.whole;
+        let mut page = Page::new(numbering, room.min(crate::MAX_ROOM))?;
+        for marker in markers.all(numbering.last) {
+            page.show(marker.quote(), Reason::Because("a marker of the shell"));
+        }
+        if ends.convention.is_stamped {
+            let mut notes = page.notes(page.left() / 8);
+            notes.push("each line's leading time is left off");
+            page.add_notes(notes);
+        }
+        self.layout.fill(&mut page, &self.whole);
+        Some(page)
+    }
+}

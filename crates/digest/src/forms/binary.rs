@@ -1,0 +1,42 @@
+//! Bytes that are not text are only said to be there.
+
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
+use crate::digested::Whole;
+use crate::page::Page;
+use crate::rank::binary_remark;
+use crate::text::look::{is_binary, utf16_order};
+use crate::text::sample::Sample;
+use crate::text::split::Line;
+
+pub const FORM: Form = Form { name: "binary", why: "most of its bytes are in lines full of control characters", recognise };
+
+struct Binary {
+    utf16: Option<&'static str>,
+}
+
+fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
+    let start = &sample.bytes[..sample.bytes.len().min(4096)];
+    let bytes_in = |test: fn(&[u8]) -> bool| sample.lines().filter(|line| test(line)).map(<[u8]>::len).sum::<usize>();
+    let is_so = is_binary(start) && bytes_in(is_binary) * 2 > bytes_in(|_| true);
+    is_so.then(|| Recognised::surely(Binary { utf16: utf16_order(start) }))
+}
+
+impl Reader for Binary {
+    fn read_line(&mut self, line: &Line) -> Ownership {
+        let is_message = line.text.len() >= 12 && line.text.iter().all(|byte| (b' '..=b'~').contains(byte));
+        if is_message { Ownership::Foreign } else { Ownership::Own }
+    }
+
+    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
+        Some(self)
+    }
+}
+
+impl Layout for Binary {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        whole.show_foreign(page);
+        if let Some(longest) = page.gaps().into_iter().max_by_key(|gap| gap.end() - gap.start()) {
+            page.remark(&longest, &binary_remark(self.utf16));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The headings of Markdown, reStructuredText and manual pages.
+
+use super::Outliner;
+use crate::devices::outline::Outline;
+use crate::text::Excerpt;
+use crate::text::look::{find, is_blank, is_indented};
+use crate::text::split::Line;
+
+const MAX_TITLE_BYTES: usize = 120;
+/// The level of a line in capitals, below that of every other heading.
+const SHOUTED: usize = 12;
+
+#[derive(Default)]
+pub struct Prose {
+    is_fenced: bool,
+    /// The last line, if it could be a title.
+    title: Excerpt,
+    /// What titles have been underlined with, in the order in which that was first seen.
+    underlines: Vec<u8>,
+}
+
+pub fn is_fence(line: &[u8]) -> bool {
+    line.starts_with(b"```")
+}
+
+pub fn is_structure(line: &[u8]) -> bool {
+    is_fence(line) || hashes(line).is_some() || is_underline(line) || line.starts_with(b".. ")
+}
+
+fn hashes(line: &[u8]) -> Option<usize> {
+    let count = line.iter().take(7).take_while(|&&byte| byte == b'#').count();
+    ((1..=6).contains(&count) && line.get(count) == Some(&b' ')).then_some(count)
+}
+
+fn is_underline(line: &[u8]) -> bool {
+    line.len() >= 3 && b"=-~^*+#\"'".contains(&line[0]) && line.iter().all(|&byte| byte == line[0])
+}
+
+/// `[7.8.1](address) (date)` becomes `7.8.1 (date)`.
+fn without_links(mut text: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    while let Some(middle) = find(text, "](")
+        && let Some((open, close)) = memchr::memrchr(b'[', &text[..middle]).zip(memchr::memchr(b')', &text[middle..]))
+    {
+        plain.extend([&text[..open], &text[open + 1..middle]].concat());
+        text = &text[middle + close + 1..];
+    }
+    [&plain, text].concat()
+}
+
+impl Outliner for Prose {
+    fn read(&mut self, line: &Line, outline: &mut Outline) {
+        let text = line.text.trim_ascii_end();
+        self.is_fenced ^= text.trim_ascii_start().starts_with(b"```");
+        if self.is_fenced || is_blank(text) || is_indented(text) {
+            return;
+        }
+        if let Some(level) = hashes(text) {
+            let plain = without_links(text);
+            outline.add(line.number, level, &plain, &plain[level..]);
+        } else if is_underline(text) {
+            if self.title.number + 1 == line.number && self.title.number > 0 {
+                let known = self.underlines.iter().position(|&byte| byte == text[0]);
+                self.underlines.extend(known.is_none().then_some(text[0]));
+                outline.add(self.title.number, known.map_or(self.underlines.len(), |at| at + 1), &self.title.text, &self.title.text);
+            }
+        } else if text.len() <= MAX_TITLE_BYTES {
+            self.title.replace(line.quote());
+            if text.len() > 3 && text[0].is_ascii_uppercase() && text.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b' ') {
+                outline.add(line.number, SHOUTED, text, text);
+                self.title.number = 0;
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! What is shown of the findings.
+
+use std::cmp::Reverse;
+
+use dsh_spill_scan::utf8::lossy;
+
+use super::parse::Level;
+use super::{Findings, Kind, MAX_PLACES};
+use crate::devices::notes::{Notes, clipped, counted};
+use crate::devices::tally::Item;
+use crate::digested::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM, Whole};
+use crate::forms::Layout;
+use crate::page::{Page, Reason};
+use crate::text::Excerpt;
+
+const WORST_FILES: usize = 20;
+/// Where not every kind can have a note of its own, so many do.
+const COMMONEST_KINDS: usize = 12;
+const MAX_LABEL_BYTES: usize = 100;
+const MAX_PLACE_BYTES: usize = 300;
+/// About what a gap's marker and a kind's note take.
+const MARKER_BYTES: usize = 36;
+
+impl Kind {
+    fn bytes(&self) -> usize {
+        self.example.iter().map(|line| line.text.len() + 1).sum::<usize>() + MARKER_BYTES
+    }
+}
+
+/// Its code, or its message with `…` for all that may differ between its findings.
+fn label(kind: &Item<Kind>) -> String {
+    let Kind { is_coded, lint, message, has_other_messages, .. } = &kind.data;
+    if *is_coded {
+        return lossy(&kind.name).into();
+    }
+    let words = kind.name.split(|&byte| byte == b' ').map(|word| if word.iter().any(u8::is_ascii_digit) { "…".as_bytes() } else { word });
+    let label = clipped(&if *has_other_messages { words.collect::<Vec<_>>().join(&b' ') } else { message.clone() }, MAX_LABEL_BYTES);
+    if lint.is_empty() { label } else { format!("{label} ({})", lossy(lint)) }
+}
+
+impl Findings {
+    /// `with_messages` where there is no room for an example of each kind.
+    fn describe(&self, notes: &mut Notes, with_messages: bool) {
+        let errors = match self.errors {
+            errors if errors == 0 || errors == self.kinds.total => String::new(),
+            errors => format!(" ({})", counted(errors, "error")),
+        };
+        let (kinds, files) = (counted(self.kinds.distinct(), "kind"), counted(self.files.distinct(), "file"));
+        notes.push(format!("{}{errors} of {kinds} in {files}; grep for a code or a file to see its findings", counted(self.kinds.total, "finding")));
+
+        let worst = self.files.by_count().into_iter().take(WORST_FILES);
+        let mut of_files = notes.clone_empty();
+        of_files.sparing(notes.left() * 3 / 4, |notes| notes.list("most in: ", worst.map(|file| format!("{} {}", lossy(&file.name), file.count))));
+        notes.sparing(of_files.len(), |notes| self.describe_kinds(notes, with_messages));
+        notes.copy(&of_files, 0..of_files.len());
+    }
+
+    fn describe_kinds(&self, notes: &mut Notes, with_messages: bool) {
+        let (kinds, numbers) = (self.kinds.by_count(), notes.clone_empty());
+        let in_full = |kind: &&Item<Kind>| {
+            let message = (with_messages && kind.data.is_coded).then(|| format!(": {}", clipped(kind.data.message.strip_prefix(&*kind.name).unwrap_or(&kind.data.message), 80)));
+            format!("{} {}{}{}", kind.count, label(kind), numbers.at(", first at", kind.first), message.unwrap_or_default())
+        };
+        if notes.push_all(kinds.iter().map(in_full)) {
+            return;
+        }
+        let commonest = notes.sparing(notes.left() / 2, |notes| kinds.iter().take(COMMONEST_KINDS).take_while(|kind| notes.push(in_full(kind))).count());
+        let rest = kinds[commonest..].iter().map(|kind| format!("{} {}", kind.count, label(kind)));
+        let listed = commonest + notes.sparing(48, |notes| notes.list("", rest));
+        if let Some(next) = kinds.get(listed) {
+            notes.push(format!("and other kinds{}", notes.at(", as at", next.first)));
+        }
+    }
+
+    fn example_bytes(&self) -> usize {
+        self.kinds.items.iter().map(|kind| kind.data.bytes()).sum()
+    }
+
+    fn few_places(&self) -> &[Excerpt] {
+        if self.places.len() <= MAX_PLACES { &self.places } else { &[] }
+    }
+}
+
+impl Layout for Findings {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        let kinds = &self.kinds.items;
+        let first_error = kinds.iter().find(|kind| kind.data.level == Level::Error);
+        for kind in kinds.first().into_iter().chain(first_error) {
+            let reason = Reason::Because("the first finding, or the first error");
+            let _ = page.within(page.left() / 3, |page| page.show_whole(&kind.data.example, reason))
+                || page.show_clipped(kind.data.example[0].quote(), page.left() / 3, reason);
+        }
+        whole.show_foreign(page);
+        page.within(page.left() / 5, |page| {
+            self.loose.iter().rev().for_each(|line| _ = page.show_clipped(line.quote(), MAX_PLACE_BYTES, Reason::Because("a message with no place")))
+        });
+
+        let mut notes = page.notes(page.left() / 2);
+        self.describe(&mut notes, self.example_bytes() + kinds.len() * MARKER_BYTES > page.left());
+        page.add_notes(notes);
+        page.within(page.left() / 3 * 2, |page| {
+            for line in self.few_places() {
+                page.show_clipped(line.quote(), MAX_PLACE_BYTES, Reason::Because("one of a few places in the user's files"));
+            }
+        });
+        let mut gravest = self.kinds.by_count();
+        gravest.sort_by_key(|kind| Reverse(kind.data.level));
+        gravest.into_iter().for_each(|kind| _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind")));
+    }
+
+    fn wanted_room(&self, whole: &Whole) -> usize {
+        let places: usize = self.few_places().iter().map(|line| line.text.len().min(MAX_PLACE_BYTES) + MARKER_BYTES).sum();
+        let of_notes = self.kinds.items.len() * 2 * MARKER_BYTES + WORST_FILES * 50;
+        let of_others = whole.ranking.census.foreign_bytes.min(3000) as usize;
+        if NOTICE_BYTES + self.example_bytes() + places + of_notes + of_others <= UNPRUNED_ROOM { UNPRUNED_ROOM } else { USUAL_ROOM }
+    }
+}

@@ -1,0 +1,266 @@
+//! The findings of a compiler or a linter: counted by kind and by file, with one whole example of each kind.
+
+mod layout;
+mod parse;
+
+use foldhash::HashSet;
+
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
+use crate::devices::tally::Tally;
+use crate::digested::Whole;
+use crate::text::Excerpt;
+use crate::text::key::{Key, combine, hash_of, key_of};
+use crate::text::look::{has_extension, is_blank, is_indented, is_path};
+use crate::text::sample::Sample;
+use crate::text::split::Line;
+use parse::{Level, Place};
+
+pub const FORM: Form = Form { name: "findings", why: "most of it is messages about places in files", recognise };
+
+const MIN_FINDINGS: u64 = 3;
+/// Of the text's bytes. With less, it is a log that has some findings.
+const MIN_PERCENT: u64 = 70;
+const MAX_KINDS: usize = 512;
+const MAX_EXAMPLE_BYTES: usize = 1600;
+/// Where findings are at no more places than this, each place is shown.
+const MAX_PLACES: usize = 48;
+const MAX_LOOSE: usize = 12;
+/// After so many findings, and little else, the ranking is spared the rest.
+const SURE_AFTER: u64 = 200;
+
+#[derive(Default)]
+struct Kind {
+    /// Its name is a code, and not the words of its message.
+    is_coded: bool,
+    level: Level,
+    /// The name of the lint, where the message does not give it.
+    lint: Vec<u8>,
+    /// Of the first finding.
+    message: Vec<u8>,
+    has_other_messages: bool,
+    example: Vec<Excerpt>,
+    example_bytes: usize,
+}
+
+/// What may come next.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Outside,
+    /// Straight after a message, where the source may follow as it is.
+    AfterMessage,
+    Inside,
+    /// After a blank line, only a snippet goes on with the finding.
+    AfterBlank,
+    /// Under a line that names a place, where the source and then its messages follow.
+    UnderPlace,
+}
+
+struct Findings {
+    kinds: Tally<Kind>,
+    files: Tally,
+    errors: u64,
+    /// The first line for each place in the user's own files.
+    places: Vec<Excerpt>,
+    known_places: HashSet<Key>,
+    /// Messages with no place, such as a compiler's last word.
+    loose: Vec<Excerpt>,
+    /// Of the lines that belong to findings.
+    bytes: u64,
+    /// Of the whole text, if that is known.
+    total: Option<u64>,
+    is_hopeless: bool,
+    state: State,
+    /// The kind whose example is being read.
+    example_of: Option<Key>,
+    /// A line that belongs to a finding only if the next one does.
+    pending: Excerpt,
+    /// The line that names the file, where findings stand under it, and the source under that.
+    file: Excerpt,
+    source: Excerpt,
+    /// The last blank line inside an example.
+    blank: Excerpt,
+    template: Vec<u8>,
+}
+
+fn recognise(_: &Sample, setup: &Setup) -> Option<Recognised> {
+    Some(Recognised::perhaps(Findings {
+        kinds: Tally::of_at_most(MAX_KINDS),
+        files: Tally::default(),
+        errors: 0,
+        places: Vec::new(),
+        known_places: HashSet::default(),
+        loose: Vec::new(),
+        bytes: 0,
+        total: setup.total,
+        is_hopeless: false,
+        state: State::Outside,
+        example_of: None,
+        pending: Excerpt::default(),
+        file: Excerpt::default(),
+        source: Excerpt::default(),
+        blank: Excerpt::default(),
+        template: Vec::new(),
+    }))
+}
+
+impl Findings {
+    /// Returns whether the line belongs to a finding.
+    fn read(&mut self, line: &Line) -> bool {
+        let (text, state) = (line.text, self.state);
+        let has_pending = self.pending.number + 1 == line.number && self.pending.number > 0;
+        if has_pending && parse::may_lead(&self.pending.text) {
+            let lead = std::mem::take(&mut self.pending);
+            if let Some(place) = parse::arrow(text) {
+                self.begin(place, lead.text.trim_ascii(), &[&lead], line);
+                return true;
+            }
+            self.keep_loose(lead);
+        }
+        if is_blank(text) {
+            if self.example_of.is_some() {
+                self.blank.replace(line.quote());
+            }
+            self.state = if state == State::Outside { state } else { State::AfterBlank };
+            return state != State::Outside;
+        }
+        if let Some((place, message)) = parse::placed_message(text).filter(|(_, message)| !message.starts_with(b"in ")) {
+            if parse::level_of(message) == Level::Note {
+                self.note_place(place, line);
+                // What a library says of itself is no help.
+                self.example_of.take_if(|_| parse::is_library(place.path));
+                self.go_on(line);
+                self.state = State::AfterMessage;
+            } else {
+                self.begin(place, message, &[], line);
+            }
+        } else if is_indented(text) && let Some((row, message)) = parse::grouped_message(text).filter(|_| self.file.number > 0) {
+            let file = std::mem::take(&mut self.file);
+            self.begin(Place { path: &file.text, row }, message, &[&file], line);
+            self.file = file;
+        } else if state == State::UnderPlace {
+            self.read_under_place(line);
+        } else if parse::quoted_place(text).is_some() {
+            self.file.replace(line.quote());
+            (self.state, self.example_of) = (State::UnderPlace, None);
+        } else if parse::may_lead(text) {
+            self.pending.replace(line.quote());
+            (self.state, self.example_of) = (State::Outside, None);
+        } else if parse::is_aside(text) {
+            self.example_of.take_if(|_| text.starts_with(b"In ") || text.ends_with(b":"));
+            self.go_on(line);
+        } else if state != State::Outside && (parse::is_snippet(text) || is_indented(text) && state != State::AfterBlank) {
+            if has_pending && self.pending.number > 0 {
+                let source = std::mem::take(&mut self.pending);
+                self.add_to_example(source);
+            }
+            self.go_on(line);
+        } else if matches!(state, State::AfterMessage | State::AfterBlank) && !has_pending && !has_extension(text) {
+            // It is the source only if something points into it.
+            self.pending.replace(line.quote());
+            self.state = State::AfterBlank;
+            return false;
+        } else {
+            (self.state, self.example_of) = (State::Outside, None);
+            if !(has_extension(text) && is_path(text)) {
+                return false;
+            }
+            self.file.replace(line.quote());
+        }
+        true
+    }
+
+    fn read_under_place(&mut self, line: &Line) {
+        let text = line.text.trim_ascii_start();
+        if line.number == self.file.number + 1 || !text.starts_with(b"^") {
+            return self.source.replace(line.quote());
+        }
+        let (file, source) = (std::mem::take(&mut self.file), std::mem::take(&mut self.source));
+        if let Some((place, space)) = parse::quoted_place(&file.text).zip(memchr::memchr(b' ', text)) {
+            self.begin(place, &text[space + 1..], &[&file, &source], line);
+        }
+        (self.file, self.source, self.state) = (file, source, State::UnderPlace);
+    }
+
+    /// `before` are the lines of the finding that came before `line`.
+    fn begin(&mut self, place: Place, message: &[u8], before: &[&Excerpt], line: &Line) {
+        let (code, level) = (parse::code_in(message), parse::level_of(line.text.strip_prefix(b"[").unwrap_or(message)));
+        if code.is_none() {
+            parse::template(message, &mut self.template);
+        }
+        let key = code.map_or_else(|| key_of(&self.template), hash_of);
+        let first = before.first().filter(|first| first.number + 3 > line.number).map_or(line.number, |first| first.number);
+        let kind = self.kinds.add_as(key, code.unwrap_or(&self.template), first);
+        self.example_of = (kind.count.least == 1).then_some(key);
+        if self.example_of.is_some() {
+            let example = before.iter().copied().cloned().collect();
+            kind.data = Kind { is_coded: code.is_some(), level, message: message.into(), example, ..Kind::default() };
+        } else if code.is_none() {
+            kind.data.has_other_messages |= kind.data.message != message;
+        }
+        self.files.add(place.path, first);
+        self.errors += u64::from(level == Level::Error);
+        if before.is_empty() {
+            self.note_place(place, line);
+        }
+        self.go_on(line);
+        self.state = State::AfterMessage;
+    }
+
+    fn go_on(&mut self, line: &Line) {
+        if self.example_of.is_some() {
+            self.add_to_example(line.excerpt());
+        }
+        self.state = State::Inside;
+    }
+
+    fn add_to_example(&mut self, line: Excerpt) {
+        let Some(kind) = self.example_of.and_then(|key| self.kinds.get_mut(key)).map(|kind| &mut kind.data) else { return };
+        if let Some(lint) = parse::lint_in(&line.text).filter(|_| kind.lint.is_empty()) {
+            kind.lint = lint.into();
+        }
+        kind.example_bytes += line.text.len() + 1;
+        if kind.example_bytes <= MAX_EXAMPLE_BYTES {
+            let follows_blank = kind.example.last().is_some_and(|last| last.number + 1 == self.blank.number && last.number + 2 == line.number);
+            kind.example.extend(follows_blank.then(|| self.blank.clone()));
+            kind.example.push(line);
+        }
+    }
+
+    fn note_place(&mut self, place: Place, line: &Line) {
+        if self.places.len() <= MAX_PLACES && !parse::is_library(place.path) && self.known_places.insert(combine(hash_of(place.path), place.row)) {
+            self.places.push(line.excerpt());
+        }
+    }
+
+    /// The first few, and the last few.
+    fn keep_loose(&mut self, line: Excerpt) {
+        if self.loose.len() == MAX_LOOSE {
+            self.loose.remove(MAX_LOOSE / 3);
+        }
+        self.loose.push(line);
+    }
+}
+
+impl Reader for Findings {
+    fn read_line(&mut self, line: &Line) -> Ownership {
+        if self.is_hopeless {
+            return Ownership::Foreign;
+        } else if !self.read(line) {
+            let others = line.offset.saturating_sub(self.bytes);
+            self.is_hopeless = others * 100 > self.total.unwrap_or(line.offset.max(2 << 20)) * (100 - MIN_PERCENT);
+            return Ownership::Foreign;
+        }
+        self.bytes += line.raw_bytes + 1;
+        let is_sure = self.kinds.total > SURE_AFTER && self.bytes * 10 > line.offset * 9 && self.state != State::Outside;
+        if is_sure { Ownership::Own } else { Ownership::Shared }
+    }
+
+    fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
+        let last = std::mem::take(&mut self.pending);
+        if parse::may_lead(&last.text) {
+            self.keep_loose(last);
+        }
+        (self.kinds.total >= MIN_FINDINGS && !self.is_hopeless && self.bytes * 100 > whole.ends.total * MIN_PERCENT).then_some(self)
+    }
+}

@@ -1,0 +1,174 @@
+//! JSON gets an outline, with breadth before depth. The lines before and after it are ranked as any others are.
+
+mod importance;
+mod outline;
+mod tokens;
+mod tree;
+mod unescape;
+
+use dsh_spill_scan::utf8::lossy;
+use memchr::{memchr, memchr_iter, memchr2_iter};
+
+use super::{Form, Layout, Reader, Recognised, Setup};
+use crate::digested::{USUAL_ROOM, Whole};
+use crate::page::{Page, push_visible};
+use crate::text::sample::Sample;
+use crate::text::split::MAX_WHOLE_BYTES;
+use outline::Outline;
+use tokens::{Listener, Tokenizer};
+use tree::Builder;
+
+pub const FORM: Form = Form { name: "json", why: "it is JSON, from one of its first lines on", recognise };
+
+/// The JSON must start within so much of the text, and within so much of its line.
+const MAX_BYTES_BEFORE: usize = 8 << 10;
+const MAX_BYTES_BESIDE: usize = 200;
+const MAX_STARTS_TRIED: usize = 64;
+/// It is taken for JSON once so much of it has been read.
+const PROOF_BYTES: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// So many bytes stand before it on its line.
+    Before(usize),
+    Inside,
+    /// On the line on which a value has ended.
+    After,
+    AtLineStart,
+    /// On the line on which it turned out not to be JSON.
+    Broken,
+    /// At the start of the line after that.
+    Abandoned,
+}
+
+struct Json {
+    state: State,
+    tokenizer: Tokenizer,
+    builder: Builder,
+    /// What stands on its first line before it, and on its last line after it.
+    beside: [Vec<u8>; 2],
+    first: u64,
+    last: u64,
+}
+
+fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
+    let (bytes, mut line_start) = (sample.bytes, 0);
+    let mut tries = 0..MAX_STARTS_TRIED;
+    for line in bytes[..bytes.len().min(MAX_BYTES_BEFORE)].split_inclusive(|&byte| byte == b'\n') {
+        let starts = memchr2_iter(b'{', b'[', &line[..line.len().min(MAX_BYTES_BESIDE)]).take(3);
+        for (before, _) in starts.zip(&mut tries) {
+            // In source, JSON is only a part.
+            let is_beside_code = matches!(line[..before].trim_ascii_end(), [.., b'=' | b'(' | b',' | b'[' | b'{' | 0x1B]) || line[..before].contains(&b'"');
+            if !is_beside_code && goes_on_as_json(&bytes[line_start + before..]) {
+                let builder = Builder::new(setup.options, setup.nesting);
+                let json = Json { state: State::Before(before), tokenizer: Tokenizer::default(), builder, beside: Default::default(), first: 0, last: 0 };
+                return Some(Recognised::from_byte(line_start, json));
+            }
+        }
+        line_start += line.len();
+    }
+    None
+}
+
+fn goes_on_as_json(text: &[u8]) -> bool {
+    struct Deaf;
+    impl Listener for Deaf {
+        fn open(&mut self, _: u8) {}
+        fn close(&mut self) {}
+        fn word(&mut self, _: &[u8]) {}
+        fn begin_string(&mut self, _: bool) {}
+        fn string_piece(&mut self, _: &[u8]) {}
+        fn end_string(&mut self, _: bool) {}
+    }
+    let (proof, mut tokenizer, mut at) = (&text[..text.len().min(PROOF_BYTES)], Tokenizer::default(), 0);
+    while at < proof.len() {
+        let Ok(taken) = tokenizer.read(&proof[at..], &mut Deaf) else { return false };
+        // Short records read well as lines, with their numbers, their end and their rare kinds.
+        let is_short_record = tokenizer.is_between_values() && at == 0 && taken <= MAX_WHOLE_BYTES && !proof[..taken].contains(&b'\n');
+        at += taken;
+        if is_short_record || !matches!(proof[at..].trim_ascii_start(), [] | [b'{', ..]) {
+            return at * 2 > text.len();
+        }
+    }
+    true
+}
+
+impl Json {
+    /// Returns how many bytes it took, or `None` if it takes no more.
+    fn take(&mut self, rest: &[u8]) -> Option<usize> {
+        let (taken, state) = match (self.state, rest[0]) {
+            (State::Before(0), _) => (0, State::Inside),
+            (State::Before(left), byte) => {
+                self.beside[0].push(byte);
+                (1, State::Before(left - 1))
+            }
+            (State::Inside, _) => match self.tokenizer.read(rest, &mut self.builder) {
+                Ok(taken) => (taken, if self.tokenizer.is_between_values() { State::After } else { State::Inside }),
+                Err(taken) => (taken, State::Broken),
+            },
+            (State::After, b'{' | b'[') | (State::AtLineStart, b'{') if self.beside[1].is_empty() => (0, State::Inside),
+            (State::After, b'\n') => (1, State::AtLineStart),
+            (State::After, byte) => {
+                self.beside[1].extend((!byte.is_ascii_whitespace() || !self.beside[1].is_empty()).then_some(byte));
+                (1, if self.beside[1].len() > MAX_BYTES_BESIDE { State::Broken } else { State::After })
+            }
+            (State::Broken, _) => memchr(b'\n', rest).map_or((rest.len(), State::Broken), |end| (end + 1, State::Abandoned)),
+            (State::AtLineStart | State::Abandoned, _) => return None,
+        };
+        self.state = state;
+        Some(taken)
+    }
+}
+
+impl Reader for Json {
+    fn read_bytes(&mut self, block: &[u8], number: u64) -> usize {
+        let mut at = 0;
+        while let Some(taken) = block.get(at..).filter(|rest| !rest.is_empty()).and_then(|rest| self.take(rest)) {
+            at += taken;
+        }
+        if at > 0 {
+            self.first = if self.first == 0 { number } else { self.first };
+            self.last = number + memchr_iter(b'\n', &block[..at - 1]).count() as u64;
+        }
+        at
+    }
+
+    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
+        let Self { state, builder, beside, first, last, .. } = *self;
+        let is_whole = matches!(state, State::After | State::AtLineStart);
+        is_whole.then(|| Box::new(Outlined { outline: Outline::new(builder.finish()), beside, first, last }) as Box<dyn Layout>)
+    }
+}
+
+struct Outlined {
+    outline: Outline,
+    beside: [Vec<u8>; 2],
+    first: u64,
+    last: u64,
+}
+
+impl Layout for Outlined {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        whole.show_foreign(page);
+        page.within(page.left() / 8, |page| whole.ends.start().show_before(page, page.left(), self.first));
+        let [before, after] = self.beside.each_ref().map(|beside| {
+            let mut text = String::new();
+            push_visible(&mut text, lossy(beside).trim_start_matches('\u{FEFF}').trim_start().trim_end_matches('\r').as_bytes());
+            text
+        });
+        // The outline takes the place of one gap, but may leave another on each side.
+        let has_other_lines = self.first > 1 && !page.has(self.first - 1) || self.last < whole.numbering.last && !page.has(self.last + 1);
+        let room = (page.left() + if has_other_lines { 0 } else { 20 }).saturating_sub(before.len() + after.len() + if has_other_lines { 64 } else { 0 });
+        let shown = self.outline.write(room).is_some_and(|(text, source_bytes)| {
+            let source_bytes = source_bytes + self.beside.iter().map(|beside| beside.len() as u64).sum::<u64>();
+            page.show_outline(self.first..=self.last, &[before, text, after].concat(), source_bytes)
+        });
+        if !shown {
+            whole.ends.show_both(page);
+        }
+    }
+
+    fn wanted_room(&self, whole: &Whole) -> usize {
+        if self.outline.breadth_bytes() > USUAL_ROOM * 3 / 4 { whole.reading_room() } else { whole.data_room() }
+    }
+}

@@ -1,0 +1,106 @@
+//! HTML and XML, on one line or many: the start, and then the headings or the outer elements.
+
+use super::{Form, Layout, Reader, Recognised, Setup};
+use crate::devices::outline::Outline;
+use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
+use crate::digested::Whole;
+use crate::page::Page;
+use crate::text::look::contains;
+use crate::text::sample::Sample;
+
+pub const FORM: Form = Form { name: "markup", why: "it starts as XML or HTML does", recognise };
+
+const MAX_HEADING_BYTES: usize = 200;
+const MAX_XML_DEPTH: usize = 3;
+/// The level of an anchor, below that of every heading.
+const ANCHOR: usize = 7;
+const NAMING_ATTRIBUTES: [&str; 5] = ["name", "id", "key", "path", "filename"];
+
+struct Markup {
+    scanner: Scanner,
+    parts: Parts,
+}
+
+struct Parts {
+    is_html: bool,
+    outline: Outline,
+    /// The heading that is open: its line, its level and its text so far.
+    heading: Option<(u64, usize, Vec<u8>)>,
+}
+
+fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
+    let start = start_of_markup(sample.bytes)?;
+    let opening = sample.bytes[start..sample.bytes.len().min(start + 2048)].to_ascii_lowercase();
+    let is_html = ["<html", "doctype html", "<div", "<body", "<h1"].iter().any(|mark| contains(&opening, mark));
+    let outline = Outline::new(if is_html { "headings and anchors" } else { "outer elements" });
+    Some(Recognised::from_byte(start, Markup { scanner: Scanner::default(), parts: Parts { is_html, outline, heading: None } }))
+}
+
+impl Listener for Parts {
+    fn tag(&mut self, tag: &Tag) {
+        if !self.is_html {
+            if !tag.is_closing && (1..=MAX_XML_DEPTH).contains(&tag.depth) {
+                let name = NAMING_ATTRIBUTES.iter().find_map(|name| tag.attribute(name));
+                self.outline.add(tag.number, tag.depth, &[b"<", tag.text, b">"].concat(), name.unwrap_or(tag.name));
+            }
+            return;
+        }
+        let level = match tag.name {
+            [b'h' | b'H', digit @ b'1'..=b'6'] => Some(usize::from(digit & 7)),
+            b"title" => Some(0),
+            _ => None,
+        };
+        match (level, tag.is_closing) {
+            (Some(level), false) => self.heading = Some((tag.number, level, Vec::new())),
+            (Some(_), true) => {
+                let Some((number, level, text)) = self.heading.take() else { return };
+                let text = decoded(&text);
+                let words: Vec<_> = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
+                let name = words.join(&b' ');
+                self.outline.add(number, level, &[b"<", tag.name, b"> ", &name].concat(), &name);
+            }
+            (None, false) if self.heading.is_none() => {
+                let anchor = match tag.name {
+                    b"a" => tag.attribute("name"),
+                    b"dt" | b"section" | b"article" => tag.attribute("id"),
+                    _ => None,
+                };
+                if let Some(name) = anchor {
+                    // `Context-abs` lies within `Context`.
+                    let parts = name.iter().filter(|byte| b"-.".contains(byte)).count();
+                    self.outline.add(tag.number, ANCHOR + parts, &[b"#", name].concat(), name);
+                }
+            }
+            (None, _) => {}
+        }
+    }
+
+    fn text(&mut self, piece: &[u8]) {
+        if let Some((_, _, text)) = &mut self.heading {
+            text.extend_from_slice(&piece[..piece.len().min(MAX_HEADING_BYTES - text.len())]);
+        }
+    }
+}
+
+impl Reader for Markup {
+    fn read_bytes(&mut self, block: &[u8], number: u64) -> usize {
+        self.scanner.read(block, number, &mut self.parts)
+    }
+
+    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
+        Some(self)
+    }
+}
+
+impl Layout for Markup {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        whole.show_foreign(page);
+        // On a few long lines, a line number leads nowhere, and the end is out of the reach of `read`.
+        let has_long_lines = whole.ends.total / whole.numbering.last > 2000;
+        self.parts.outline.fill(page, whole, page.left() / if has_long_lines { 4 } else { 40 });
+    }
+
+    fn wanted_room(&self, whole: &Whole) -> usize {
+        whole.reading_room()
+    }
+}

@@ -1,0 +1,117 @@
+//! The seam behind which each form is one module. A form recognises a text from a sample, reads the lines that
+//! are its own, and fills a page.
+
+mod binary;
+mod diff;
+mod document;
+mod failures;
+mod findings;
+mod history;
+mod json;
+mod junit;
+mod listing;
+mod log;
+mod markup;
+mod plain;
+mod search;
+mod table;
+
+use crate::Options;
+use crate::digested::{USUAL_ROOM, Whole};
+use crate::page::Page;
+use crate::text::sample::Sample;
+use crate::text::split::Line;
+
+/// They are asked in this order, until one is sure.
+pub const FORMS: &[Form] = &[
+    binary::FORM,
+    json::FORM,
+    junit::FORM,
+    markup::FORM,
+    history::FORM,
+    diff::FORM,
+    search::FORM,
+    listing::FORM,
+    failures::FORM,
+    findings::FORM,
+    table::FORM,
+    document::FORM,
+];
+
+/// For a text that turns out to have none of those.
+pub fn fallback(whole: &Whole) -> (&'static Form, Box<dyn Layout>) {
+    if log::is_log(whole) { (&log::FORM, Box::new(log::Log)) } else { (&plain::FORM, Box::new(plain::Plain)) }
+}
+
+pub struct Form {
+    pub name: &'static str,
+    /// Ends the sentence "It has this form because ...".
+    pub why: &'static str,
+    pub recognise: fn(&Sample, &Setup) -> Option<Recognised>,
+}
+
+pub struct Setup<'a> {
+    pub options: &'a Options,
+    /// How many JSON strings the text is inside.
+    pub nesting: u8,
+    /// The size of the whole text, if the sample has all of it.
+    pub total: Option<u64>,
+}
+
+pub struct Recognised {
+    pub reader: Box<dyn Reader>,
+    /// No later form need be asked.
+    pub is_sure: bool,
+    /// From this start of a line, the text goes to [`Reader::read_bytes`].
+    pub raw_start: Option<usize>,
+}
+
+impl Recognised {
+    pub fn surely(reader: impl Reader + 'static) -> Self {
+        Self { reader: Box::new(reader), is_sure: true, raw_start: None }
+    }
+
+    /// Only the whole text will tell.
+    pub fn perhaps(reader: impl Reader + 'static) -> Self {
+        Self { is_sure: false, ..Self::surely(reader) }
+    }
+
+    pub fn from_byte(start: usize, reader: impl Reader + 'static) -> Self {
+        Self { raw_start: Some(start), ..Self::surely(reader) }
+    }
+}
+
+/// What a line is to a form.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ownership {
+    /// None of the form's. The ranking judges it.
+    Foreign,
+    /// The form's, but the ranking needs it too, in case the text turns out to be a log.
+    Shared,
+    Own,
+}
+
+pub trait Reader: Send {
+    fn read_line(&mut self, _line: &Line) -> Ownership {
+        Ownership::Foreign
+    }
+
+    /// For a form whose lines may be of any length. `block` starts in the line of that `number`. Returns how many
+    /// bytes it took. Once it takes less than all, it must be at the start of a line, and is given no more.
+    fn read_bytes(&mut self, _block: &[u8], _number: u64) -> usize {
+        0
+    }
+
+    /// `None` if the text does not have this form after all.
+    fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>>;
+}
+
+pub trait Layout: Send + Sync {
+    /// The shell's markers are on the page already.
+    fn fill(&self, page: &mut Page, whole: &Whole);
+
+    /// The room that it should have where the user has set none.
+    fn wanted_room(&self, _whole: &Whole) -> usize {
+        USUAL_ROOM
+    }
+}

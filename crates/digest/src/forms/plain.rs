@@ -1,0 +1,21 @@
+//! Text of no known form: its start and its end, as stock shows it. That is the floor.
+
+use super::{Form, Layout};
+use crate::digested::{USUAL_ROOM, Whole};
+use crate::page::Page;
+
+pub const FORM: Form = Form { name: "plain", why: "no other form was recognised", recognise: |_, _| None };
+
+pub struct Plain;
+
+impl Layout for Plain {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        page.within((page.left() / 8 * 7).min(USUAL_ROOM), |page| whole.ranking.show_failures(page));
+        page.within(page.left() / 4, |page| whole.ranking.show_standouts(page));
+        whole.ends.show_both(page);
+    }
+
+    fn wanted_room(&self, whole: &Whole) -> usize {
+        whole.reading_room()
+    }
+}

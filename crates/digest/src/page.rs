@@ -1,0 +1,284 @@
+//! Lays out chosen lines in their order, with a marker for each gap, within a number of bytes.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::ops::{Range, RangeInclusive};
+
+use dsh_spill_scan::utf8::{lossy, whole_characters};
+
+use crate::devices::notes::Notes;
+use crate::text::look::find;
+use crate::text::numbering::Numbering;
+use crate::text::{Excerpt, PART_OMITTED, Quote};
+
+/// No page has more rows, which bounds the work of laying it out.
+const MAX_ROWS: usize = 40_000;
+const GAP_FRAME_BYTES: usize = "[...  omitted ...]\n".len();
+
+/// Why a line is shown.
+#[derive(Clone, Copy)]
+pub enum Reason {
+    Start,
+    End,
+    /// As a form says it.
+    Because(&'static str),
+    /// The ranking can say, given this index.
+    Ranked(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Start,
+    End,
+}
+
+struct Row {
+    /// The last line that it stands for. Only an outline stands for several.
+    last: u64,
+    text: Range<usize>,
+    /// How many bytes of the source are in it.
+    source_bytes: u64,
+    part: Option<Part>,
+    reason: Reason,
+}
+
+pub struct Page<'a> {
+    pub numbering: &'a Numbering,
+    rows: BTreeMap<u64, Row>,
+    texts: String,
+    notes: String,
+    /// For the gaps that start at these lines.
+    remarks: BTreeMap<u64, String>,
+    room: usize,
+    used: usize,
+}
+
+impl<'a> Page<'a> {
+    /// `None` if there are no lines, or not even room to say that all are omitted.
+    pub fn new(numbering: &'a Numbering, room: usize) -> Option<Self> {
+        let (rows, notes, remarks) = Default::default();
+        let mut page = Self { numbering, rows, texts: String::with_capacity(room.min(64 << 10)), notes, remarks, room, used: 0 };
+        page.used = page.gap_bytes(1, numbering.last);
+        (1..=room).contains(&page.used).then_some(page)
+    }
+
+    pub fn left(&self) -> usize {
+        self.room.saturating_sub(self.used)
+    }
+
+    /// Lets `fill` use no more than so many bytes.
+    pub fn within<T>(&mut self, bytes: usize, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let share = self.room.min(self.used.saturating_add(bytes));
+        let room = std::mem::replace(&mut self.room, share);
+        let filled = fill(self);
+        self.room = room;
+        filled
+    }
+
+    pub fn has(&self, number: u64) -> bool {
+        self.rows.range(..=number).next_back().is_some_and(|(_, row)| row.last >= number)
+    }
+
+    pub fn is_partial(&self, number: u64) -> bool {
+        self.rows.get(&number).is_some_and(|row| row.part.is_some())
+    }
+
+    /// Returns whether the line is on the page.
+    pub fn show(&mut self, quote: Quote, reason: Reason) -> bool {
+        let Some(gap) = self.gap_around(quote.number) else { return true };
+        // It would pass for a line of ours.
+        let is_like_ours = matches!(quote.text, [b'[', b'.', b'.', b'.', b' ', rest @ ..] if rest.starts_with(b"line") || rest.ends_with(b" ...]"));
+        if is_like_ours || !self.fits(self.used_with(&gap, quote.number..=quote.number, quote.text.len())) {
+            return false;
+        }
+        let start = self.texts.len();
+        push_visible(&mut self.texts, quote.text);
+        let source_bytes = quote.text.len().saturating_sub(quote.added_bytes.into()) as u64;
+        let row = Row { last: quote.number, text: start..self.texts.len(), source_bytes, part: None, reason };
+        self.insert_in(gap, quote.number, row)
+    }
+
+    /// Shows all of a record, or none of it.
+    pub fn show_whole(&mut self, record: &[Excerpt], reason: Reason) -> bool {
+        let missing = || record.iter().filter(|line| !self.has(line.number));
+        let gaps = 1 + record.windows(2).filter(|pair| pair[0].number + 1 < pair[1].number).count();
+        let bytes: usize = missing().map(|line| line.text.len() + 1).sum();
+        let fits = bytes == 0 || bytes + gaps * self.gap_bytes(self.numbering.last - 1, self.numbering.last) <= self.left();
+        fits && record.iter().all(|line| self.show(line.quote(), reason))
+    }
+
+    /// Shows a line, or if it has more than so many bytes then its start.
+    pub fn show_clipped(&mut self, quote: Quote, bytes: usize, reason: Reason) -> bool {
+        if quote.text.len() <= bytes + PART_OMITTED.len() || self.has(quote.number) {
+            return self.show(quote, reason);
+        }
+        let bytes = bytes + 2 * PART_OMITTED.len();
+        bytes <= self.left() && self.show_part(quote, Part::Start, bytes, reason)
+    }
+
+    /// Shows one end of a line, in so many bytes with its marker. The end joins a start that is shown already.
+    pub fn show_part(&mut self, quote: Quote, part: Part, bytes: usize, reason: Reason) -> bool {
+        let shown_start = self.rows.get(&quote.number).filter(|row| row.part == Some(Part::Start) && part == Part::End);
+        if shown_start.is_none() && self.has(quote.number) {
+            return false;
+        }
+        let (earlier, earlier_source) = shown_start.map_or((0..0, 0), |row| (row.text.clone(), row.source_bytes));
+        // The cut may need a gap of its own.
+        let mut length = bytes.saturating_sub(2 * PART_OMITTED.len());
+        let uncut = &quote.text[..find(quote.text, PART_OMITTED).filter(|_| quote.added_bytes > 0).unwrap_or(quote.text.len())];
+        length = length.min(uncut.len().saturating_sub(earlier_source as usize + 1));
+        let (start, max_bytes) = (self.texts.len(), length + earlier.len() + PART_OMITTED.len());
+        while length > 0 {
+            let piece = whole_characters(if part == Part::Start { &uncut[..length] } else { &uncut[uncut.len() - length..] });
+            self.texts.extend_from_within(earlier.clone());
+            self.texts.push_str(match part {
+                Part::Start => "",
+                Part::End if earlier.is_empty() => PART_OMITTED.trim_start(),
+                Part::End => " ",
+            });
+            push_visible(&mut self.texts, piece);
+            self.texts.push_str(if part == Part::Start { PART_OMITTED.trim_end() } else { "" });
+            let (text, source_bytes) = (start..self.texts.len(), earlier_source + piece.len() as u64);
+            if text.len() <= max_bytes && !self.texts[start..].starts_with("[... line") {
+                let row = Row { last: quote.number, text, source_bytes, part: Some(part), reason };
+                if earlier.is_empty() {
+                    return self.insert(quote.number, row);
+                }
+                self.used += row.text.len() - earlier.len();
+                return self.rows.insert(quote.number, row).is_some();
+            }
+            // What stands in for a control character is longer than it.
+            length = (length * max_bytes / text.len()).min(length * 7 / 8);
+            self.texts.truncate(start);
+        }
+        false
+    }
+
+    /// Puts `outline`, which holds so many bytes of the source, in the place of some lines.
+    pub fn show_outline(&mut self, lines: RangeInclusive<u64>, outline: &str, source_bytes: u64) -> bool {
+        let text = self.texts.len()..self.texts.len() + outline.len();
+        self.texts.push_str(outline);
+        let reason = Reason::Because("the outline");
+        self.insert(*lines.start(), Row { last: *lines.end(), text, source_bytes, part: None, reason })
+    }
+
+    /// Notes that may take so many bytes of what is left.
+    pub fn notes(&self, bytes: usize) -> Notes<'a> {
+        Notes::new(self.numbering, bytes.min(self.left()))
+    }
+
+    /// They will stand after the marker of the longest gap.
+    pub fn add_notes(&mut self, notes: Notes) {
+        if notes.len() <= self.left() {
+            self.used += notes.len();
+            self.notes.push_str(notes.text());
+        }
+    }
+
+    /// Adds to the marker of a gap. No line may be shown after this.
+    pub fn remark(&mut self, gap: &RangeInclusive<u64>, remark: &str) {
+        if remark.len() <= self.left() {
+            self.used += remark.len();
+            self.remarks.entry(*gap.start()).or_default().push_str(remark);
+        }
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
+        self.rows.keys().copied()
+    }
+
+    pub fn gaps(&self) -> Vec<RangeInclusive<u64>> {
+        let starts = [1].into_iter().chain(self.rows.values().map(|row| row.last + 1));
+        let ends = self.numbers().map(|number| number - 1).chain([self.numbering.last]);
+        starts.zip(ends).map(|(first, last)| first..=last).filter(|gap| !gap.is_empty()).collect()
+    }
+
+    /// The text, and how many bytes of the source are in it.
+    pub fn finish(&self, ends_in_newline: bool) -> (String, u64) {
+        let mut text = String::with_capacity(self.used);
+        self.for_each_line(|line, _| text.extend([line, "\n"]));
+        let mut source_bytes = self.rows.values().map(|row| row.source_bytes + 1).sum::<u64>();
+        let shows_last = self.has(self.numbering.last);
+        if !(shows_last && ends_in_newline) {
+            text.pop();
+            source_bytes -= u64::from(shows_last);
+        }
+        (text, source_bytes)
+    }
+
+    /// Gives each line of the page, and for a line of the text its number and why it is shown.
+    pub fn for_each_line(&self, mut take: impl FnMut(&str, Option<(u64, Reason)>)) {
+        let gaps = self.gaps();
+        let longest = gaps.iter().rev().max_by_key(|gap| gap.end() - gap.start()).cloned();
+        let (mut gaps, mut marker) = (gaps.into_iter().peekable(), String::new());
+        for row in self.rows.iter().map(Some).chain([None]) {
+            if let Some(gap) = gaps.next_if(|gap| row.is_none_or(|(number, _)| gap.start() < number)) {
+                let remark = self.remarks.get(gap.start()).map_or("", String::as_str);
+                marker.clear();
+                let _ = write!(marker, "[... {} omitted{remark} ...]", self.numbering.describe(gap.clone()));
+                take(&marker, None);
+                self.notes.lines().filter(|_| Some(&gap) == longest.as_ref()).for_each(|note| take(note, None));
+            }
+            if let Some((&number, row)) = row {
+                take(&self.texts[row.text.clone()], Some((number, row.reason)));
+            }
+        }
+        self.notes.lines().filter(|_| longest.is_none()).for_each(|note| take(note, None));
+    }
+
+    /// `None` if the line is shown.
+    fn gap_around(&self, number: u64) -> Option<RangeInclusive<u64>> {
+        // Most lines are added after the last.
+        let last_row = self.rows.last_key_value().filter(|&(&first, _)| first <= number);
+        let first = last_row.or_else(|| self.rows.range(..=number).next_back()).map_or(1, |(_, before)| before.last + 1);
+        let after = || if last_row.is_some() { None } else { self.rows.range(number..).next() };
+        (first <= number).then(|| first..=after().map_or(self.numbering.last, |(after, _)| after - 1))
+    }
+
+    /// With a row of so many bytes for some `lines` of a `gap`.
+    fn used_with(&self, gap: &RangeInclusive<u64>, lines: RangeInclusive<u64>, bytes: usize) -> usize {
+        let parts = self.gap_bytes(*gap.start(), lines.start() - 1) + self.gap_bytes(lines.end() + 1, *gap.end());
+        self.used + bytes + 1 + parts - self.gap_bytes(*gap.start(), *gap.end())
+    }
+
+    fn fits(&self, used: usize) -> bool {
+        used <= self.room.max(self.used) && self.rows.len() < MAX_ROWS
+    }
+
+    fn insert(&mut self, number: u64, row: Row) -> bool {
+        self.gap_around(number).is_some_and(|gap| self.insert_in(gap, number, row))
+    }
+
+    fn insert_in(&mut self, gap: RangeInclusive<u64>, number: u64, row: Row) -> bool {
+        let used = gap.contains(&row.last).then(|| self.used_with(&gap, number..=row.last, row.text.len()));
+        let Some(used) = used.filter(|&used| self.fits(used)) else {
+            self.texts.truncate(row.text.start);
+            return false;
+        };
+        self.used = used;
+        self.rows.insert(number, row);
+        true
+    }
+
+    fn gap_bytes(&self, first: u64, last: u64) -> usize {
+        if first > last { 0 } else { GAP_FRAME_BYTES + self.numbering.described_bytes(first, last) }
+    }
+}
+
+/// Adds `text`, with a visible stand-in for each control character but the tab.
+pub fn push_visible(out: &mut String, text: &[u8]) {
+    if text.iter().fold(true, |is_plain, &byte| is_plain & (matches!(byte, b' '..=b'~') | (byte == b'\t')))
+        && let Ok(plain) = str::from_utf8(text)
+    {
+        return out.push_str(plain);
+    }
+    for c in lossy(text).chars() {
+        match c {
+            '\t' => out.push(c),
+            ..' ' => out.extend(char::from_u32(0x2400 + u32::from(c))),
+            '\x7F' => out.push('␡'),
+            '\u{80}'..='\u{9F}' => out.push(char::REPLACEMENT_CHARACTER),
+            _ => out.push(c),
+        }
+    }
+}

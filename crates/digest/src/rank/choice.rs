@@ -1,0 +1,129 @@
+//! Which of the kept lines are wanted, and in what order.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Ranker;
+use super::score::Worth;
+use super::store::{Entry, Look};
+use crate::text::key::{Key, hash_of};
+use crate::text::words::Severity;
+
+/// A line that is worth less does not earn its tokens, even where there is room.
+const MIN_WORTH: f32 = 0.002;
+/// The same, where nobody has set a size.
+const MIN_AUTO_WORTH: f32 = 0.01;
+
+/// With so many lines alike, a few and a count say as much as all of them.
+const CROWD_OF_A_KIND: u32 = 40;
+const CROWD_OF_A_FAMILY: u32 = 150;
+const SHOWN_OF_A_CROWD: u32 = 4;
+/// Besides those, so many are shown that stand out by a value.
+const ODD_OF_A_CROWD: u32 = 40;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Priority {
+    Worth(f32),
+    /// The first and the last line of each stream come before any other.
+    EndOfStream,
+}
+
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub priority: Priority,
+    /// Into the entries.
+    pub index: u32,
+}
+
+impl Choice {
+    /// Sorts the most wanted first. No worth is negative, so their bits are in order.
+    fn place(&self) -> u64 {
+        let descending = match self.priority {
+            Priority::Worth(worth) => !worth.to_bits(),
+            Priority::EndOfStream => 0,
+        };
+        u64::from(descending) << 32 | u64::from(self.index)
+    }
+
+    fn at(place: u64) -> Self {
+        let priority = match (place >> 32) as u32 {
+            0 => Priority::EndOfStream,
+            descending => Priority::Worth(f32::from_bits(!descending)),
+        };
+        Self { priority, index: place as u32 }
+    }
+}
+
+/// The most wanted first, and about twice as many as would fit.
+pub(super) fn choose(ranker: &Ranker, worths: &[Worth]) -> Vec<Choice> {
+    let Ranker { store, kinds, weights, streams, max_room, auto, .. } = ranker;
+    let min_worth = if *auto { MIN_AUTO_WORTH } else { MIN_WORTH };
+    let candidate = |((entry, worth), index): ((&Entry, &Worth), u32)| {
+        let priority = match entry.look {
+            Look::Binary => return None,
+            Look::Text | Look::Wordless if streams.is_end(entry.number) => Priority::EndOfStream,
+            // Punctuation means nothing alone. It comes with the line before it.
+            Look::Wordless => return None,
+            _ => Some(worth.total()).filter(|&worth| worth >= min_worth).map(Priority::Worth)?,
+        };
+        Some(Choice { priority, index }.place())
+    };
+    let (mut texts, mut crowds) = (HashSet::default(), HashMap::<(Key, bool), u32>::default());
+    texts.reserve(512);
+    let (mut wanted, mut bytes) = (Vec::with_capacity(512), 0);
+    for mut choice in lazily_in_order(store.entries.iter().zip(worths).zip(0..).filter_map(candidate).collect()) {
+        let (entry, worth) = (&store.entries[choice.index as usize], worths[choice.index as usize]);
+        if let Priority::Worth(total) = &mut choice.priority {
+            let (kind, family) = kinds.get(entry.kind);
+            let crowd = if kind.clues.is_pass || family.kinds > CROWD_OF_A_FAMILY {
+                Some(family.key)
+            } else {
+                (kind.count > CROWD_OF_A_KIND).then_some(kind.key)
+            };
+            let is_odd = worth.oddity * 2.0 > *total;
+            let place = crowd.map(|crowd| *crowds.entry((crowd, is_odd)).and_modify(|seen| *seen += 1).or_insert(1));
+            let is_context = worth.context + worth.clues >= weights.context_in_a_crowd && kind.clues.severity == Severity::None && !kind.clues.is_pass;
+            if place > Some(if is_odd { ODD_OF_A_CROWD } else { SHOWN_OF_A_CROWD }) && !is_context {
+                continue;
+            }
+            if is_odd {
+                *total /= 1.0 + place.unwrap_or(0) as f32 / 8.0;
+            }
+            if kind.count > 1 && !texts.insert(hash_of(store.text(entry))) {
+                *total *= weights.duplicate;
+            }
+        }
+        if choice.priority < Priority::Worth(min_worth) {
+            continue;
+        }
+        // A form that has the shared lines still needs the others.
+        if entry.is_shared && bytes > 2 * max_room {
+            continue;
+        }
+        wanted.push(choice);
+        bytes += usize::from(entry.length) + 1;
+        if bytes > 2 * max_room && !ranker.has_mostly_shared() || bytes > 3 * max_room {
+            break;
+        }
+    }
+    in_order(wanted)
+}
+
+fn in_order(mut choices: Vec<Choice>) -> Vec<Choice> {
+    choices.sort_unstable_by_key(Choice::place);
+    choices
+}
+
+/// The same, but it sorts no further than it is read.
+fn lazily_in_order(mut places: Vec<u64>) -> impl Iterator<Item = Choice> {
+    let mut sorted = 0;
+    (0..places.len()).map(move |at| {
+        if at == sorted {
+            sorted = places.len().min(2 * sorted + 384);
+            if sorted < places.len() {
+                places[at..].select_nth_unstable(sorted - at);
+            }
+            places[at..sorted].sort_unstable();
+        }
+        Choice::at(places[at])
+    })
+}

@@ -1,0 +1,237 @@
+//! Ranks the lines that no form takes. The ranker keeps those that are worth the most so far, and the
+//! [`Ranking`] puts the best of them on a page.
+
+mod choice;
+mod kinds;
+mod oddities;
+mod ranking;
+mod relay;
+mod remarks;
+mod score;
+mod store;
+mod weights;
+
+use kinds::Kinds;
+use oddities::Oddities;
+pub use ranking::Ranking;
+use relay::Scanned;
+pub use relay::{Relay, Sort};
+pub use remarks::binary_remark;
+use score::Scorer;
+pub use score::Streams;
+use store::{Entry, LetGo, Look, Store, Watched};
+pub use weights::Weights;
+
+use crate::Options;
+use crate::digested::USUAL_ROOM;
+use crate::text::key::Shape;
+use crate::text::look::{is_binary, is_indented, is_record, utf16_order};
+use crate::text::words::Severity;
+
+/// Several times the room is kept, since what a line is worth is known only at the end.
+const KEPT_PER_ROOM: usize = 4;
+const MIN_KEPT_BYTES: usize = 96 << 10;
+/// Thinning waits for so much more, which keeps its cost linear.
+const MIN_GROWTH_BYTES: usize = 672 << 10;
+/// Before that, each stretch of so many lines loses the dull ones, which takes no scoring.
+const STRETCH_LINES: usize = 4096;
+/// A line is dull if so many of its kind came before it, and no other line is this near.
+const DULL_ORDINAL: u32 = 200;
+const CONTEXT_LINES: usize = 40;
+
+/// How many of the ranked lines are of each sort.
+#[derive(Default)]
+pub struct Census {
+    pub lines: u64,
+    pub bytes: u64,
+    /// In lines that were not abridged.
+    pub whole_bytes: u64,
+    pub wordless: u64,
+    pub records: u64,
+    pub styled: u64,
+    pub repeats: u64,
+    pub passes: u64,
+    pub failures: u64,
+    /// In lines that no form has a share in.
+    pub foreign_bytes: u64,
+    /// Which UTF-16 the first binary line seems to be.
+    pub utf16: Option<Option<&'static str>>,
+}
+
+struct Ranker {
+    weights: Weights,
+    max_room: usize,
+    auto: bool,
+    census: Census,
+    kinds: Kinds,
+    store: Store,
+    oddities: Oddities,
+    /// The index of the first entry of the current stretch.
+    stretch: usize,
+    /// How the last line starts.
+    opening: Option<u8>,
+    streams: Streams,
+}
+
+impl Ranker {
+    fn new(options: &Options) -> Self {
+        Self {
+            weights: options.weights.clone(),
+            max_room: if options.auto { options.max_room.min(USUAL_ROOM) } else { options.max_room },
+            auto: options.auto,
+            census: Census::default(),
+            kinds: Kinds::default(),
+            store: Store::default(),
+            oddities: Oddities::default(),
+            stretch: 0,
+            opening: None,
+            streams: Streams::default(),
+        }
+    }
+
+    /// `buffer` starts with the line's text.
+    #[inline]
+    fn read(&mut self, line: &Scanned, buffer: &[u8]) {
+        let (text, shape, copies) = (&buffer[..line.length.into()], line.shape, line.copies_before + 1);
+        if let Sort::Marker | Sort::Boundary = line.sort {
+            self.streams.stderr = if line.sort == Sort::Boundary { line.number } else { self.streams.stderr };
+            let kind = self.kinds.count(b"", Shape::default(), 1);
+            return self.keep(Entry { number: line.number, kind, ordinal: u32::MAX, look: Look::Marker, ..Entry::default() }, text);
+        }
+        let id = self.kinds.count(text, shape, copies.try_into().unwrap_or(u32::MAX));
+        let kind = *self.kinds.get(id).0;
+        let look = match shape {
+            Shape { has_controls: true, .. } if is_binary(text) => Look::Binary,
+            Shape { kind: 0, has_digits: false, .. } => Look::Wordless,
+            _ => Look::Text,
+        };
+        let opening = text.first().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        let starts_alike = std::mem::replace(&mut self.opening, opening) == opening;
+
+        let (census, bytes) = (&mut self.census, line.bytes);
+        let is_shared = line.sort == Sort::Shared;
+        census.lines += copies;
+        census.bytes += bytes;
+        census.whole_bytes += if line.added_bytes == 0 { bytes } else { 0 };
+        census.foreign_bytes += if is_shared { 0 } else { bytes };
+        census.styled += u64::from(line.is_styled);
+        match look {
+            Look::Wordless => census.wordless += copies,
+            Look::Binary => _ = census.utf16.get_or_insert_with(|| utf16_order(text.strip_prefix(b"\0").unwrap_or(text))),
+            _ => {
+                census.records += u64::from(is_record(text));
+                census.repeats += if kind.count > 8 { copies } else { 0 };
+                census.passes += u64::from(kind.clues.is_pass);
+                census.failures += u64::from(kind.clues.severity == Severity::Failure || line.has_red);
+            }
+        }
+        if line.copies_before > 0 {
+            let mut run = LetGo { last: line.number - 1, ..LetGo::new(line.number - line.copies_before) };
+            if look == Look::Text && !shape.has_digits {
+                run.add(kind.key, line.copies_before);
+            }
+            self.store.let_go.push(run);
+        }
+        let entry = Entry {
+            number: line.number,
+            kind: id,
+            ordinal: kind.count,
+            added_bytes: line.added_bytes,
+            look,
+            has_red: line.has_red,
+            continues: !kind.clues.is_pass && (starts_alike || is_indented(text)),
+            is_shared,
+            watched: if shape.has_digits { Watched::No } else { Watched::NoDigits },
+            ..Entry::default()
+        };
+        self.keep(entry, text);
+    }
+
+    fn finish(mut self, streams: Streams) -> Ranking {
+        self.streams = streams;
+        self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
+        self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
+        let worths = self.scorer().worths(&self.store.entries);
+        Ranking::new(self, worths)
+    }
+
+    #[inline]
+    fn keep(&mut self, entry: Entry, text: &[u8]) {
+        if self.store.entries.len() == 64 {
+            self.store.entries.reserve(STRETCH_LINES / 2);
+            self.store.texts.reserve(128 << 10);
+            self.kinds.reserve(1024);
+        }
+        self.store.push(entry, text);
+        if self.store.entries.len() - self.stretch >= STRETCH_LINES || self.store.bytes() > self.max_bytes() {
+            self.end_stretch(entry.number);
+        }
+    }
+
+    fn has_mostly_shared(&self) -> bool {
+        self.census.foreign_bytes * 2 < self.census.bytes
+    }
+
+    fn kept_bytes(&self) -> usize {
+        MIN_KEPT_BYTES.max(KEPT_PER_ROOM * self.max_room)
+    }
+
+    fn max_bytes(&self) -> usize {
+        self.kept_bytes() + MIN_GROWTH_BYTES.max(self.kept_bytes())
+    }
+
+    fn end_stretch(&mut self, last: u64) {
+        self.streams.last = last;
+        self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
+        if self.store.bytes() > self.max_bytes() {
+            self.thin();
+        } else {
+            self.drop_dull_lines();
+        }
+        self.stretch = self.store.entries.len();
+    }
+
+    fn drop_dull_lines(&mut self) {
+        let stretch = &self.store.entries[self.stretch..];
+        let (mut stays, mut reached) = (vec![false; stretch.len()], 0);
+        let is_telling = |(_, entry): &(usize, &Entry)| entry.ordinal < DULL_ORDINAL || entry.has_red;
+        for at in stretch.iter().enumerate().filter(is_telling).map(|(at, _)| at).chain([0, stretch.len()]) {
+            let (start, end) = (at.saturating_sub(CONTEXT_LINES), stretch.len().min(at + CONTEXT_LINES));
+            stays[if at == 0 { 0 } else { start.max(reached.min(end)) }..end].fill(true);
+            reached = end;
+        }
+        if stays.iter().filter(|&&stays| !stays).count() > stretch.len() / 8 {
+            let from = self.stretch;
+            self.store.retain(from, &self.kinds, |at, entry| stays[at - from] || entry.may_be_odd);
+        }
+    }
+
+    /// Keeps the entries of most worth, and the latest, which are the context of whatever comes next.
+    fn thin(&mut self) {
+        self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
+        let (worths, recent) = (self.scorer().worths(&self.store.entries), self.store.entries.len().saturating_sub(CONTEXT_LINES));
+        let bin_of = |at: usize, entry: &Entry| if at >= recent || self.streams.is_end(entry.number) && entry.look != Look::Marker { BINS - 1 } else { bin(worths[at].total()) };
+        let mut bytes_by_bin = [0; BINS];
+        self.store.entries.iter().enumerate().for_each(|(at, entry)| bytes_by_bin[bin_of(at, entry)] += entry.cost());
+        let mut left = self.kept_bytes();
+        let is_last = |&bin: &usize| left.checked_sub(bytes_by_bin[bin]).map(|rest| left = rest).is_none();
+        let least = (1..BINS).rev().find(is_last).unwrap_or(0);
+        self.store.retain(0, &self.kinds, |at, entry| match bin_of(at, entry) {
+            bin if bin == least && bin > 0 => left.checked_sub(entry.cost()).map(|rest| left = rest).is_some(),
+            bin => bin > least,
+        });
+        self.kinds.forget_rarest(self.store.entries.iter_mut().map(|entry| &mut entry.kind));
+        self.oddities.forget_rarest();
+    }
+
+    fn scorer(&self) -> Scorer<'_> {
+        Scorer { weights: &self.weights, kinds: &self.kinds, streams: self.streams, has_failures: self.census.failures > 0 }
+    }
+}
+
+const BINS: usize = 1024;
+
+/// 32 steps to each doubling, from 2^-12 up. Counting worths by bin takes the place of a sort.
+fn bin(worth: f32) -> usize {
+    ((worth.to_bits() >> 18) as usize).saturating_sub((127 - 12) << 5).min(BINS - 2)
+}

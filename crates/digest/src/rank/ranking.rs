@@ -1,0 +1,177 @@
+//! The ranked lines in order of their worth, and the ways to put them on a page.
+
+use super::choice::{Choice, Priority, choose};
+use super::kinds::Kinds;
+use super::oddities::Oddities;
+use super::remarks::remark_on_gaps;
+use super::score::Worth;
+use super::store::{Entry, Look, Store};
+use super::{Census, Ranker};
+use crate::devices::watch::Oddity;
+use crate::digested::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
+use crate::page::{Page, Reason};
+use crate::text::look::{is_blank, is_code, is_indented, is_prose};
+use crate::text::words::Severity;
+
+/// So many of the first choices are shown in part if they would take over a third of what is left.
+const CUT_TO_FIT: usize = 12;
+const MIN_CUT_BYTES: usize = 120;
+
+/// A gap of no more than this reads better as it is than as a marker, and costs little more.
+const MAX_BRIDGE_LINES: usize = 3;
+const MAX_BRIDGE_BYTES: usize = 80;
+
+/// A few lines that stand out of a document or a table are shown. More are its content.
+const MAX_STANDOUTS: usize = 8;
+
+const MIN_FAILURE_WORTH: f32 = 0.06;
+
+/// The larger room is worth it if the lines that only it would hold have this much worth in all.
+const WORTH_OF_MORE_ROOM: f32 = 12.0;
+
+pub struct Ranking {
+    pub census: Census,
+    pub(super) store: Store,
+    pub(super) kinds: Kinds,
+    pub(super) oddities: Oddities,
+    worths: Vec<Worth>,
+    choices: Vec<Choice>,
+}
+
+impl Ranking {
+    pub(super) fn new(ranker: Ranker, worths: Vec<Worth>) -> Self {
+        let choices = choose(&ranker, &worths);
+        let Ranker { census, store, kinds, oddities, .. } = ranker;
+        Self { census, store, kinds, oddities, worths, choices }
+    }
+
+    /// As little as the evidence needs.
+    pub fn wanted_room(&self) -> usize {
+        let (mut bytes, mut worth_beyond) = (NOTICE_BYTES, 0.0);
+        for choice in &self.choices {
+            // With its share of the markers.
+            bytes += usize::from(self.entry(choice).length) + 12;
+            if let (UNPRUNED_ROOM..USUAL_ROOM, Priority::Worth(worth)) = (bytes, choice.priority) {
+                worth_beyond += worth;
+            }
+        }
+        if worth_beyond > WORTH_OF_MORE_ROOM { USUAL_ROOM } else { UNPRUNED_ROOM }
+    }
+
+    /// Fills what is left of the page, and says what its gaps hold.
+    pub fn fill(&self, page: &mut Page) {
+        let for_remarks = (page.left() / 100).max(48);
+        page.within(page.left().saturating_sub(for_remarks), |page| self.show_best(page));
+        remark_on_gaps(page, self);
+    }
+
+    pub fn show_best(&self, page: &mut Page) {
+        self.show_where(page, |_| true);
+    }
+
+    /// The same, of the lines that no form has a share in.
+    pub fn show_foreign(&self, page: &mut Page) {
+        self.show_where(page, |at| !self.store.entries[at].is_shared);
+    }
+
+    /// The same, of the lines that tell of a failure or stand near one.
+    pub fn show_failures(&self, page: &mut Page) {
+        if self.census.failures > 0 {
+            self.show_where(page, |at| self.worths[at].clues + self.worths[at].context >= MIN_FAILURE_WORTH);
+        }
+    }
+
+    /// Shows the few lines, if there are only a few, that a text which is no log should not hide.
+    pub fn show_standouts(&self, page: &mut Page) {
+        let is_stray_failure = |entry: &Entry| {
+            let (kind, text) = (self.kinds.get(entry.kind).0, self.store.text(entry));
+            kind.clues.severity == Severity::Failure
+                && kind.count <= 3
+                && entry.look == Look::Text
+                && !(is_indented(text) || is_code(text) || is_prose(text) && !text.contains(&b':'))
+        };
+        let is_odd = |entry: &Entry| entry.oddity.is_some_and(Oddity::is_surprising);
+        let is_alone = |entry: &Entry| entry.look == Look::Text && self.kinds.get(entry.kind).1.lines == 1;
+        for test in [&is_stray_failure as &dyn Fn(&Entry) -> bool, &is_odd, &is_alone] {
+            let found = self.store.entries.iter().enumerate().filter(|(_, entry)| test(entry));
+            let found: Vec<_> = found.take(MAX_STANDOUTS + 1).collect();
+            if found.len() <= MAX_STANDOUTS {
+                found.into_iter().for_each(|(at, _)| _ = self.show(page, at));
+            }
+        }
+    }
+
+    /// Why the entry at that index is worth what it is.
+    pub fn explain(&self, index: usize) -> String {
+        let (entry, worth) = (&self.store.entries[index], self.worths[index]);
+        let clues = self.kinds.get(entry.kind).0.clues;
+        let words = match clues.severity {
+            Severity::None => None,
+            Severity::Warning => Some("a warning"),
+            Severity::Trouble => Some("a word of trouble"),
+            Severity::Failure => Some("a failure word"),
+        };
+        let own = [words, entry.has_red.then_some("red"), clues.has_location.then_some("a source location")];
+        let parts = [
+            (worth.clues, own.into_iter().flatten().collect::<Vec<_>>().join(" and ")),
+            (worth.context, "near a failure".into()),
+            (worth.place, "near an end".into()),
+            (worth.rarity, "the first of its kind".into()),
+            (worth.oddity, entry.oddity.map_or("a sample along the way", Oddity::describe).into()),
+        ];
+        let telling = parts.into_iter().filter(|&(part, _)| part > worth.total() / 20.0);
+        let parts: Vec<_> = telling.map(|(part, why)| format!("{why} {part:.3}")).collect();
+        match self.choices.iter().find(|choice| choice.index as usize == index).map(|choice| choice.priority) {
+            Some(Priority::EndOfStream) => "the first or last line of a stream".into(),
+            Some(Priority::Worth(total)) => format!("worth {total:.3}: {}", parts.join(", ")),
+            None => "it goes with the lines beside it".into(),
+        }
+    }
+
+    fn show_where(&self, page: &mut Page, is_wanted: impl Fn(usize) -> bool) {
+        let entries = &self.store.entries;
+        for (place, choice) in self.choices.iter().filter(|choice| is_wanted(choice.index as usize)).enumerate() {
+            let (at, share) = (choice.index as usize, (page.left() / 3).max(MIN_CUT_BYTES));
+            if page.left() < 8 {
+                break;
+            } else if place < CUT_TO_FIT && usize::from(entries[at].length) > share {
+                page.show_clipped(self.store.quote(&entries[at]), share, Reason::Ranked(at));
+            } else if usize::from(entries[at].length) < page.left() && self.show(page, at) {
+                self.bridge(page, (0..at).rev().take_while(|&at| is_wanted(at)), at);
+                self.bridge(page, (at + 1..entries.len()).take_while(|&at| is_wanted(at)), at);
+            }
+        }
+    }
+
+    /// Adds the lines on one side of `from`, if few and short ones lead to a line that is shown. Failing
+    /// that, it adds the punctuation that follows `from`, such as a caret or a closing brace.
+    fn bridge(&self, page: &mut Page, side: impl Iterator<Item = usize> + Clone, from: usize) {
+        let entries = &self.store.entries;
+        let is_in_a_row = |&at: &usize| entries[at].number.abs_diff(entries[from].number) == at.abs_diff(from) as u64;
+        let near = side.take(MAX_BRIDGE_LINES + 1).take_while(is_in_a_row);
+        let mut bytes = 0;
+        let mut between = None;
+        for (count, at) in near.clone().enumerate() {
+            if page.has(entries[at].number) {
+                between = Some(count);
+                break;
+            }
+            bytes += usize::from(entries[at].length);
+            if bytes > MAX_BRIDGE_BYTES {
+                break;
+            }
+        }
+        let is_mark = |&at: &usize| at > from && entries[at].look == Look::Wordless && !is_blank(self.store.text(&entries[at]));
+        let count = between.unwrap_or_else(|| near.clone().take(MAX_BRIDGE_LINES).take_while(is_mark).count());
+        near.take(count).for_each(|at| _ = self.show(page, at));
+    }
+
+    fn show(&self, page: &mut Page, at: usize) -> bool {
+        let entry = &self.store.entries[at];
+        entry.look != Look::Binary && page.show(self.store.quote(entry), Reason::Ranked(at))
+    }
+
+    fn entry(&self, choice: &Choice) -> &Entry {
+        &self.store.entries[choice.index as usize]
+    }
+}

@@ -1,0 +1,138 @@
+//! Tells which lines are alike. Lines of one *kind* have the same words, and differ only in numbers, ids and
+//! punctuation. A *family* is looser, and takes in lines that differ by a name.
+
+use dsh_spill_scan::lanes::{self, LANES, Lanes};
+use multiversion::multiversion;
+
+pub type Key = u64;
+
+/// What one look at a line's bytes tells.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    /// It is 0 for a line with no words.
+    pub kind: Key,
+    /// Its first word, and how many spaces part its words.
+    pub family: Key,
+    pub has_digits: bool,
+    pub has_controls: bool,
+}
+
+pub fn key_of(text: &[u8]) -> Key {
+    shape_of(text, text.len()).kind
+}
+
+/// Of the first `length` bytes of `buffer`. A kind is a hash of the words that have no digit in them.
+/// Chinese has no spaces, so a character beyond ASCII is kept whatever stands next to it.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
+    let (mut hash, mut first_word, mut id_goes_on) = (0, 0, 0);
+    let (mut gaps, mut all_digits, mut controls) = (0, 0, 0);
+    while length > 0 {
+        let copy;
+        let bytes = match buffer.first_chunk::<{ LANES + 16 }>() {
+            Some(bytes) => bytes,
+            None => {
+                copy = lanes::padded(buffer);
+                &copy
+            }
+        };
+        let lanes = Lanes::of_first(bytes, length);
+        let digits = lanes.digits();
+        let words = lanes.letters() | digits;
+        let ids = if digits | id_goes_on == 0 { 0 } else { runs_holding(digits | id_goes_on & words, words) };
+        let mut kept = words & !ids | lanes.beyond_ascii();
+        // What may go on past these lanes is left for the next, unless it fills them.
+        let open = if length > LANES { kept.leading_ones().max(words.leading_ones()) % 64 } else { 0 };
+        kept &= u64::MAX >> open;
+        let spaces = lanes.equal(b' ');
+        gaps += (spaces & !(spaces << 1 | u64::from(hash == 0))).count_ones();
+        (all_digits, controls) = (all_digits | digits, controls | lanes.within(0..=6) | lanes.within(0x0E..=0x1F));
+        let (mut firsts, mut lasts) = (kept & !(kept << 1), kept & !(kept >> 1));
+        if first_word == 0 && firsts != 0 {
+            let start = firsts.trailing_zeros() as usize % LANES;
+            first_word = mix(0, &bytes[start..], (lasts.trailing_zeros() as usize + 1 - start).min(8));
+        }
+        while firsts != 0 {
+            let (mut start, last) = (firsts.trailing_zeros() as usize % LANES, lasts.trailing_zeros() as usize % LANES);
+            while last - start >= 16 {
+                hash = mix(hash, &bytes[start..], 16);
+                start += 16;
+            }
+            hash = mix(hash, &bytes[start..], last - start + 1);
+            (firsts, lasts) = (firsts & (firsts - 1), lasts & (lasts - 1));
+        }
+        id_goes_on = u64::from(open == 0) & ids >> 63;
+        let step = length.min(LANES - open as usize);
+        (buffer, length) = (&buffer[step..], length - step);
+    }
+    Shape { kind: hash, family: combine(first_word, gaps.into()), has_digits: all_digits != 0, has_controls: controls != 0 }
+}
+
+/// A hash of the very bytes.
+#[inline]
+pub fn hash_of(text: &[u8]) -> Key {
+    let (pieces, rest) = text.as_chunks::<8>();
+    let last = rest.iter().fold(text.len() as u64, |bits, &byte| bits << 8 | u64::from(byte));
+    combine(pieces.iter().fold(0, |hash, &piece| combine(hash, u64::from_le_bytes(piece))), last)
+}
+
+/// The same on every platform, so that a digest is too.
+#[inline]
+pub fn combine(first: u64, second: u64) -> Key {
+    let product = u128::from(first ^ 0x243F_6A88_85A3_08D3) * u128::from(second ^ 0x9E37_79B9_7F4A_7C15);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// The runs of ones in `runs` that hold one of `seeds`. A carry spreads each seed up, and doubling steps down.
+#[inline]
+fn runs_holding(seeds: u64, mut runs: u64) -> u64 {
+    let mut held = (seeds.wrapping_add(runs) ^ runs) & runs | seeds;
+    for step in [1, 2, 4, 8, 16, 32] {
+        held |= held >> step & runs;
+        runs &= runs >> step;
+    }
+    held
+}
+
+/// Takes in the first `length` of 16 bytes.
+#[inline]
+fn mix(hash: u64, bytes: &[u8], length: usize) -> u64 {
+    const ONES_THEN_ZEROS: &[u8] = [[0xFF; 16], [0; 16]].as_flattened();
+    let load = |bytes| u128::from_le_bytes(lanes::padded(bytes));
+    let piece = load(bytes) & load(&ONES_THEN_ZEROS[16 - length..]);
+    combine(piece as u64 ^ hash, (piece >> 64) as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn numbers_ids_and_padding_make_no_new_kind() {
+        let key = |line: &str| key_of(line.as_bytes());
+        assert_eq!(key("GET /a/7 req=ab12-9f 3 ms ..."), key("GET /a/1234   req=0c-x7Kp2 45 ms ......"));
+        assert_eq!(key("第1条：完成"), key("第4096条：完成"));
+        assert_ne!(key("第1条：完成"), key("第1条：失败"));
+        assert_ne!(key("test 1 ok"), key("test 1 FAILED"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn only_the_words_count_wherever_they_fall(
+            pieces in prop::collection::vec(("[a-z]{1,40}|[中文]{1,50}", "[ .]{1,70}", "[a-f]{0,20}7[0-9a-f]{0,150}"), 1..6),
+        ) {
+            let plain: String = pieces.iter().map(|(word, ..)| format!("{word} ")).collect();
+            let noisy: String = pieces.iter().map(|(word, padding, id)| format!("{padding}{id}:{word}")).collect();
+            prop_assert_eq!(key_of(noisy.as_bytes()), key_of(plain.as_bytes()));
+            for at in (0..plain.len()).filter(|&at| plain.as_bytes()[at] != b' ') {
+                let mut other = plain.clone().into_bytes();
+                other[at] = if other[at].is_ascii() { b'Z' } else { 0xFF };
+                prop_assert_ne!(key_of(&other), key_of(plain.as_bytes()));
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What one line looks like, whatever its words say.
+
+use dsh_spill_scan::lanes::{Lanes, count, starts_with_any};
+
+pub fn is_blank(line: &[u8]) -> bool {
+    line.trim_ascii_start().is_empty()
+}
+
+/// Punctuation or nothing.
+pub fn is_wordless(line: &[u8]) -> bool {
+    !line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+}
+
+/// A tab counts as four.
+pub fn indent_of(line: &[u8]) -> usize {
+    let width = |byte: &u8| match byte {
+        b' ' => Some(1),
+        b'\t' => Some(4),
+        _ => None,
+    };
+    line.iter().map_while(width).sum()
+}
+
+pub fn is_indented(line: &[u8]) -> bool {
+    matches!(line, [b' ' | b'\t', ..])
+}
+
+/// Of JSON Lines.
+pub fn is_record(line: &[u8]) -> bool {
+    matches!(line, [b'{', b'"', .., b'}'])
+}
+
+/// A few NULs only separate names, as from `find -print0`.
+pub fn is_binary(line: &[u8]) -> bool {
+    if count(line, |lanes| [lanes.within(0..=0x1F)]) == [0] {
+        return false;
+    }
+    let [controls, nuls] = count(line, |lanes| {
+        [lanes.within(1..=6) | lanes.within(0x0E..=0x1F) & !lanes.equal(0x1B), lanes.equal(0)]
+    });
+    controls >= 2 && controls * 64 > line.len() || nuls * 4 > line.len()
+}
+
+/// It has a log level near its start.
+pub fn is_logged(line: &[u8]) -> bool {
+    let is_level = |word: &[u8]| matches!(word, b"INFO" | b"DEBU" | b"WARN" | b"TRAC");
+    let start = &line[..line.len().min(48)];
+    let lanes = Lanes::of(start);
+    let capitals = lanes.within(b'A'..=b'Z');
+    let shouted = capitals & capitals >> 1 & capitals >> 2 & capitals >> 3;
+    shouted != 0 && start[shouted.trailing_zeros() as usize..].windows(4).any(is_level)
+        || lanes.beyond_ascii() != 0 && start.windows(6).any(|word| word == "信息".as_bytes())
+}
+
+pub fn is_code(line: &[u8]) -> bool {
+    const STARTS: [&str; 16] = [
+        "//", "/*", "* ", "# ", "def ", "class ", "import ", "from ", "return ", "if ", "for ", "raise ",
+        "const ", "let ", "export ", "self.",
+    ];
+    matches!(line, [.., b'{' | b'}' | b';']) || starts_with_any(line, &STARTS)
+}
+
+pub fn is_prose(line: &[u8]) -> bool {
+    let [spaces, beyond_ascii] = count(line, |lanes| [lanes.equal(b' '), lanes.beyond_ascii()]);
+    let others =
+        |lanes: &Lanes| [lanes.within(b'/'..=b':') | lanes.within(b'<'..=b'>') | lanes.within(b'['..=b'`')];
+    (spaces >= 8 || beyond_ascii >= 60) && line[0] != b'[' && count(line, others)[0] * 16 < line.len()
+}
+
+/// Which UTF-16 it is, if every other byte is a NUL.
+pub fn utf16_order(text: &[u8]) -> Option<&'static str> {
+    let text = &text[..text.len().min(4096)];
+    let [apart, nuls] = count(text, |lanes| {
+        let nuls = lanes.equal(0);
+        [nuls & !nuls >> 1 & nuls >> 2, nuls]
+    });
+    // A byte order mark may have become two U+FFFD.
+    let start = text.strip_prefix("\u{FFFD}\u{FFFD}".as_bytes()).or(text.strip_prefix(b"\xFE\xFF")).unwrap_or(text);
+    (apart * 5 > text.len() && apart * 2 > nuls).then_some(if start.starts_with(b"\0") { "UTF-16BE" } else { "UTF-16LE" })
+}
+
+/// It ends as the name of a file does, in a dot and a few letters.
+pub fn has_extension(path: &[u8]) -> bool {
+    let length = path.iter().rev().take(9).take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'+').count();
+    let (stem, extension) = path.split_at(path.len() - length);
+    stem.ends_with(b".") && extension.first().is_some_and(u8::is_ascii_alphabetic)
+}
+
+/// It could be the path of a file, and is neither a time, an address nor a sentence.
+pub fn is_path(path: &[u8]) -> bool {
+    let [strange, spaces, slashes] = count(path, |lanes| {
+        let marks = lanes.equal(b'"') | lanes.within(b';'..=b'?') | lanes.equal(b'|') | lanes.equal(b'*');
+        [marks | lanes.within(0..=0x1F), lanes.equal(b' '), lanes.equal(b'/') | lanes.equal(b'\\')]
+    });
+    let space_is_in_a_name = || {
+        let first_word = path.split(|&byte| byte == b' ').next().unwrap_or_default();
+        spaces <= 3 && has_extension(path) && (first_word.contains(&b'/') || slashes == 0 && spaces == 1)
+    };
+    strange == 0
+        && !matches!(path, [] | [b' ' | b'[' | b'(' | b'#' | b'-' | b'\'' | b'{', ..])
+        && if spaces > 0 { space_is_in_a_name() } else { has_extension(path) || slashes > 0 && path.iter().any(u8::is_ascii_alphabetic) }
+}
+
+/// The number that `text` starts with, and what follows it.
+pub fn leading_number(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (digits, rest) = text.split_at(text.iter().take(18).take_while(|byte| byte.is_ascii_digit()).count());
+    (!digits.is_empty()).then(|| (digits.iter().fold(0, |n, digit| n * 10 + u64::from(digit & 15)), rest))
+}
+
+pub fn contains(text: &[u8], part: &str) -> bool {
+    find(text, part).is_some()
+}
+
+/// For short texts, where setting up a proper search would cost more than the search.
+pub fn find(text: &[u8], part: &str) -> Option<usize> {
+    let part = part.as_bytes();
+    memchr::memchr_iter(*part.first()?, text).find(|&at| text[at..].starts_with(part))
+}

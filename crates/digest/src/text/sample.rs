@@ -1,0 +1,130 @@
+//! Some lines of the start of a text, from which its form is told.
+
+use dsh_spill_scan::lanes::count;
+use memchr::{memchr, memchr_iter};
+
+use super::clues::is_pass;
+use super::look::{contains, is_binary, is_blank, is_logged, leading_number};
+use super::numbering::Numbering;
+use super::shell;
+use super::split::{Convention, Line, Splitter, without_stamp};
+use crate::Hints;
+
+/// The form is told from so much of the text.
+pub const SAMPLE_BYTES: usize = 256 << 10;
+/// Only some stretches of that are read: the first, and others that are spread evenly.
+const STRETCHES: usize = 8;
+const LINES_PER_STRETCH: usize = 20;
+const MAX_STRETCH_BYTES: usize = 4096;
+
+pub struct Sample<'a> {
+    pub bytes: &'a [u8],
+    pub convention: Convention,
+    hints: &'a Hints,
+    /// The command is known to have failed.
+    pub has_failed: bool,
+    texts: Vec<u8>,
+    /// Where each line ends in `texts`. Blank lines and the shell's markers are left out.
+    line_ends: Vec<usize>,
+    /// The share of the lines that are written as only a program that is running writes them.
+    pub run_share: f32,
+    pub styled_share: f32,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(bytes: &'a [u8], is_whole: bool, hints: &'a Hints) -> Self {
+        let convention = Convention { has_rows: has_rows(bytes), is_stamped: is_stamped(bytes) };
+        let (mut texts, mut line_ends) = (Vec::with_capacity(16 << 10), Vec::with_capacity(256));
+        let (mut of_runs, mut styled, mut reached) = (0, 0, 0);
+        for nth in 0..STRETCHES {
+            let from = (bytes.len() / STRETCHES * nth).max(reached);
+            let to_line_start = if from == reached { Some(0) } else { convention.end_of_line(&bytes[from..]).map(|end| end + 1) };
+            let Some(start) = to_line_start.map(|skipped| from + skipped) else { break };
+            let stretch = first_lines(&bytes[start..], convention);
+            reached = start + stretch.len();
+            let mut take = |line: &Line| {
+                if !is_blank(line.text) && !shell::looks_like_marker(line.text) {
+                    of_runs += usize::from(is_logged(line.text) || is_pass(line.text.trim_ascii()));
+                    styled += usize::from(line.is_styled);
+                    texts.extend_from_slice(line.text);
+                    line_ends.push(texts.len());
+                }
+            };
+            let mut splitter = Splitter::new(convention, Numbering::default(), false);
+            splitter.write(stretch, &mut take);
+            splitter.finish(&mut take);
+            reached -= usize::from(!matches!(stretch, [] | [.., b'\n' | b'\r']));
+        }
+        let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().filter(|_| is_whole);
+        let marker_says_failed = || last_line.is_some_and(|line| shell::looks_like_marker(line) && shell::says_failed(line));
+        let share = |lines| lines as f32 / line_ends.len().max(1) as f32;
+        let (run_share, styled_share) = (if convention.is_stamped { 1.0 } else { share(of_runs) }, share(styled));
+        let has_failed = hints.exit_code.map_or_else(marker_says_failed, |code| code != 0);
+        Self { bytes, convention, hints, has_failed, texts, line_ends, run_share, styled_share }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        let starts = [0].into_iter().chain(self.line_ends.iter().copied());
+        starts.zip(&self.line_ends).map(|(start, &end)| &self.texts[start..end])
+    }
+
+    pub fn len(&self) -> usize {
+        self.line_ends.len()
+    }
+
+    /// Whether at least that `share` of the lines pass. It stops as soon as too many have not.
+    pub fn mostly(&self, share: f32, mut test: impl FnMut(&[u8]) -> bool) -> bool {
+        let allowed = (self.len() as f32 * (1.0 - share)) as usize;
+        self.len() > 0 && self.lines().filter(|line| !test(line)).nth(allowed).is_none()
+    }
+
+    pub fn count(&self, mut test: impl FnMut(&[u8]) -> bool) -> usize {
+        self.lines().filter(|line| test(line)).count()
+    }
+
+    /// Whether the command is known to start with one of these `programs`, with or without `git`.
+    pub fn runs(&self, programs: &[&str]) -> bool {
+        self.hints.programs().next().is_some_and(|program| programs.contains(&program))
+    }
+
+    pub fn prints_a_file(&self) -> bool {
+        self.hints.prints_a_file()
+    }
+}
+
+fn first_lines(text: &[u8], convention: Convention) -> &[u8] {
+    let (text, mut end) = (&text[..text.len().min(MAX_STRETCH_BYTES)], 0);
+    for _ in 0..LINES_PER_STRETCH {
+        let Some(length) = convention.end_of_line(&text[end..]) else { break };
+        end += length + 1;
+    }
+    if end == 0 { text } else { &text[..end] }
+}
+
+/// A program's own times stay. A runner's are told by their form, and by what follows them.
+fn is_stamped(bytes: &[u8]) -> bool {
+    let lines = || bytes[..bytes.len().min(8192)].split(|&byte| byte == b'\n').take(24);
+    let after_stamps = || lines().filter_map(without_stamp);
+    after_stamps().count() * 2 > lines().count()
+        && (after_stamps().any(|rest| contains(rest, "##[")) || !after_stamps().any(is_logged))
+}
+
+/// Most line ends are lone CRs, and what stands between them is not the frames of a progress bar.
+fn has_rows(bytes: &[u8]) -> bool {
+    if memchr(b'\r', bytes).is_none() || memchr_iter(b'\r', bytes).count() < 8 * memchr_iter(b'\n', bytes).count().max(2) {
+        return false;
+    }
+    let middle = &bytes[bytes.len() / 4..];
+    let frames = || middle[..middle.len().min(32 << 10)].split(|&byte| byte == b'\r').skip(1).take(64);
+    let percent_in = |frame: &[u8]| {
+        let before = &frame[..memchr(b'%', frame)?];
+        let start = before.iter().rposition(|byte| !byte.is_ascii_digit() && *byte != b'.').map_or(0, |at| at + 1);
+        leading_number(&before[start..]).map(|(percent, _)| percent)
+    };
+    let percents: Vec<_> = frames().filter_map(percent_in).collect();
+    let falls = percents.windows(2).filter(|pair| pair[1] < pair[0]).count();
+    let has_fields = frames().all(|frame| count(frame, |lanes| [lanes.equal(b',') | lanes.equal(b'\t') | lanes.equal(b';')]) > [0]);
+    let redraws = frames().filter(|frame| contains(frame, "\x1b[") && frame.ends_with(b"K") || frame.starts_with(b"\x1b[K") || frame.starts_with(b"\x1b[2K")).count();
+    let is_progress = percents.len() * 10 > frames().count() * 9 && falls <= 1 && !has_fields && !frames().any(is_logged);
+    !(is_progress || redraws * 2 > frames().count() || is_binary(&middle[..middle.len().min(1024)]))
+}

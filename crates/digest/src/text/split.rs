@@ -1,0 +1,257 @@
+//! Cuts blocks into clean lines of a bounded length. Where the blocks end makes no difference.
+
+use memchr::{memchr, memchr2};
+
+use super::abridge::Abridged;
+pub use super::abridge::MAX_WHOLE_BYTES;
+use super::numbering::Numbering;
+use super::terminal::{Screen, is_styled};
+use super::{Excerpt, Quote};
+
+/// The most of a line that is in memory at once.
+const MAX_HELD_BYTES: usize = 16 << 10;
+
+/// After so many copies of a line this short, the rest of the run is only counted.
+const COPIES_BEFORE_COUNTING: u64 = 128;
+const MAX_COUNTED_BYTES: usize = 4;
+
+pub struct Line<'a> {
+    pub number: u64,
+    /// As a terminal would show it, and abridged if it is long.
+    pub text: &'a [u8],
+    /// `text` and whatever follows it in memory, so that it can be read in whole vectors.
+    pub buffer: &'a [u8],
+    pub added_bytes: u16,
+    pub has_red: bool,
+    /// It was written for a terminal.
+    pub is_styled: bool,
+    /// Where it starts in the whole text.
+    pub offset: u64,
+    pub raw_bytes: u64,
+    /// So many lines before it were the very same, and were not handed over.
+    pub copies_before: u64,
+}
+
+impl<'a> Line<'a> {
+    pub fn quote(&self) -> Quote<'a> {
+        Quote { number: self.number, text: self.text, added_bytes: self.added_bytes }
+    }
+
+    pub fn excerpt(&self) -> Excerpt {
+        self.quote().into()
+    }
+}
+
+/// How a text writes its lines.
+#[derive(Clone, Copy, Default)]
+pub struct Convention {
+    /// A lone CR ends a row, and does not redraw it.
+    pub has_rows: bool,
+    /// A CI runner has put the time before each line.
+    pub is_stamped: bool,
+}
+
+impl Convention {
+    /// A line without its ending and its stamp.
+    pub fn trim(self, mut line: &[u8]) -> &[u8] {
+        while let [start @ .., b'\r'] = line {
+            line = start;
+        }
+        if self.is_stamped { without_stamp(line).unwrap_or(line) } else { line }
+    }
+
+    /// Where the first line of `text` ends, if it does.
+    pub fn end_of_line(self, text: &[u8]) -> Option<usize> {
+        if self.has_rows { memchr2(b'\n', b'\r', text) } else { memchr(b'\n', text) }
+    }
+}
+
+/// The runners of GitHub and Azure write seven decimals.
+pub fn without_stamp(line: &[u8]) -> Option<&[u8]> {
+    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
+    let (stamp, rest) = line.split_first_chunk::<29>()?;
+    let marks = [4, 7, 10, 13, 16, 19, 27, 28].map(|at| stamp[at]);
+    (&marks == b"--T::.Z " && stamp[0].is_ascii_digit()).then_some(rest)
+}
+
+#[derive(Default)]
+pub struct Splitter {
+    pub numbering: Numbering,
+    convention: Convention,
+    /// Whether long runs of one short line may be counted, and not handed over.
+    may_count: bool,
+    screen: Screen,
+    held: Vec<u8>,
+    /// What has been let go of the line's current frame.
+    released: Option<Abridged>,
+    /// Of the line that is held.
+    raw_bytes: u64,
+    offset: u64,
+    /// The last row ended in a CR, so an LF now is only the end of its line.
+    is_after_cr: bool,
+    run: Run,
+}
+
+/// Copies of one short line.
+#[derive(Default)]
+struct Run {
+    line: Option<([u8; MAX_COUNTED_BYTES], usize)>,
+    copies: u64,
+}
+
+impl Splitter {
+    pub fn new(convention: Convention, numbering: Numbering, may_count: bool) -> Self {
+        Self { numbering, convention, may_count: may_count && !convention.has_rows, ..Self::default() }
+    }
+
+    pub fn write(&mut self, mut rest: &[u8], take: &mut impl FnMut(&Line)) {
+        while let Some(end) = self.end_of_line(rest) {
+            let is_lf = rest[end] == b'\n';
+            if std::mem::replace(&mut self.is_after_cr, !is_lf) && is_lf && end == 0 && self.raw_bytes == 0 {
+                self.offset += 1;
+            } else if self.raw_bytes == 0 && end < MAX_HELD_BYTES {
+                self.whole_line(rest, end, take);
+            } else {
+                self.hold(&rest[..end]);
+                self.end_held_line(take);
+            }
+            if self.convention.has_rows && is_lf {
+                self.numbering.end_line();
+            }
+            rest = &rest[end + 1..];
+        }
+        self.hold(rest);
+    }
+
+    /// Passes over bytes that a form has read for itself. They start a line, and end one unless the text ends.
+    pub fn skip(&mut self, bytes: u64, lines: u64) {
+        self.offset += bytes;
+        self.numbering.last += lines;
+    }
+
+    /// Hands over a line that has begun and not ended.
+    pub fn finish(&mut self, take: &mut impl FnMut(&Line)) {
+        if self.raw_bytes > 0 {
+            self.end_held_line(take);
+        }
+        self.end_run(take);
+    }
+
+    #[inline]
+    fn end_of_line(&self, rest: &[u8]) -> Option<usize> {
+        // A call costs more than a very short line does.
+        match rest {
+            [b'\n', ..] => Some(0),
+            [b' '..=0xFF, b'\n', ..] => Some(1),
+            _ => self.convention.end_of_line(rest),
+        }
+    }
+
+    fn end_held_line(&mut self, take: &mut impl FnMut(&Line)) {
+        let raw_bytes = std::mem::take(&mut self.raw_bytes);
+        if self.released.is_some() {
+            self.drop_old_frames();
+        }
+        let mut held = std::mem::take(&mut self.held);
+        match self.released.take() {
+            Some(mut abridged) => {
+                self.end_run(take);
+                abridged.push(self.convention.trim(&held));
+                let (text, added_bytes) = abridged.join(&mut self.screen);
+                take(&Line { added_bytes, ..self.next_line(&text, raw_bytes) });
+            }
+            None if raw_bytes == held.len() as u64 => self.whole_line(&held, held.len(), take),
+            None => {
+                self.end_run(take);
+                let line = self.next_line(&held, raw_bytes);
+                hand_over_drawn(&mut self.screen, line, take);
+            }
+        }
+        held.clear();
+        self.held = held;
+    }
+
+    #[inline]
+    fn whole_line(&mut self, buffer: &[u8], length: usize, take: &mut impl FnMut(&Line)) {
+        if self.may_count && (length <= MAX_COUNTED_BYTES || self.run.line.is_some()) {
+            let short = (length <= MAX_COUNTED_BYTES).then(|| (std::array::from_fn(|at| if at < length { buffer[at] } else { 0 }), length));
+            if short != self.run.line {
+                self.end_run(take);
+                self.run.line = short;
+            }
+            self.run.copies += u64::from(short.is_some());
+            if self.run.copies > COPIES_BEFORE_COUNTING {
+                return;
+            }
+        }
+        self.hand_over(buffer, length, 0, take);
+    }
+
+    fn end_run(&mut self, take: &mut impl FnMut(&Line)) {
+        let Run { line, copies } = std::mem::take(&mut self.run);
+        if let Some(((bytes, length), copies_before)) = line.zip(copies.checked_sub(COPIES_BEFORE_COUNTING + 1)) {
+            self.skip(copies_before * (length as u64 + 1), copies_before);
+            self.hand_over(&bytes, length, copies_before, take);
+        }
+    }
+
+    #[inline]
+    fn hand_over(&mut self, buffer: &[u8], length: usize, copies_before: u64, take: &mut impl FnMut(&Line)) {
+        let text = self.convention.trim(&buffer[..length]);
+        let start = text.as_ptr().addr() - buffer.as_ptr().addr();
+        let line = Line { buffer: &buffer[start..], copies_before, ..self.next_line(text, length as u64) };
+        if !text.is_empty() && is_styled(text) {
+            hand_over_drawn(&mut self.screen, line, take)
+        } else {
+            hand_over_short(line, take)
+        }
+    }
+
+    #[inline]
+    fn next_line<'a>(&mut self, text: &'a [u8], raw_bytes: u64) -> Line<'a> {
+        let offset = self.offset;
+        self.skip(raw_bytes + 1, 1);
+        let number = self.numbering.last;
+        Line { number, text, buffer: text, added_bytes: 0, has_red: false, is_styled: false, offset, raw_bytes, copies_before: 0 }
+    }
+
+    fn hold(&mut self, mut rest: &[u8]) {
+        self.raw_bytes += rest.len() as u64;
+        while let Some((filling, after)) = rest.split_at_checked(MAX_HELD_BYTES - self.held.len()) {
+            self.held.extend_from_slice(filling);
+            self.drop_old_frames();
+            if self.held.len() > MAX_HELD_BYTES / 2 {
+                self.released.get_or_insert_default().push(&self.held);
+                self.held.clear();
+            }
+            rest = after;
+        }
+        self.held.extend_from_slice(rest);
+    }
+
+    fn drop_old_frames(&mut self) {
+        if memchr(b'\r', &self.held).is_some()
+            && let start @ 1.. = self.screen.draw_frames(&self.held)
+        {
+            self.held.drain(..start);
+            self.released = None;
+        }
+    }
+}
+
+fn hand_over_drawn(screen: &mut Screen, line: Line, take: &mut impl FnMut(&Line)) {
+    let drawn = screen.draw(line.text);
+    let (text, added_bytes, has_red) = (drawn.text, drawn.added_bytes, drawn.has_red);
+    hand_over_short(Line { text, buffer: text, added_bytes, has_red, is_styled: true, ..line }, take);
+}
+
+#[inline]
+fn hand_over_short(line: Line, take: &mut impl FnMut(&Line)) {
+    if line.text.len() <= MAX_WHOLE_BYTES {
+        return take(&line);
+    }
+    let mut abridged = Abridged::default();
+    abridged.push(line.text);
+    let (text, added_bytes) = abridged.join(&mut Screen::default());
+    take(&Line { text: &text, buffer: &text, added_bytes, ..line });
+}

@@ -1,0 +1,4 @@
+//! Looks at bytes of text, for the digest and for the store's reading copy.
+
+pub mod lanes;
+pub mod utf8;
