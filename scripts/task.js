@@ -13,6 +13,7 @@ const node = (...args) => run(process.execPath, args)
 const TASKS = {
   demo: () => node('scripts/demo.ts'),
   bench: (args) => node('--expose-gc', 'bench/index.ts', ...args),
+  fit: (args) => run('cargo', ['run', '--locked', '--release', '-p', 'dsh-spill-digest', '--example', 'fit', '--', ...args]),
   soak: (args) => node('scripts/soak/index.ts', ...args),
   cross: (args) => node('scripts/cross/index.ts', ...args),
   test(args) {
@@ -20,7 +21,7 @@ const TASKS = {
     runBin('ava', 'ava', args, 'inherit')
   },
   lint() {
-    run('cargo', ['fmt', '--check'])
+    run('cargo', ['fmt', '--all', '--check'])
     run('cargo', ['clippy', '--locked', '--all-targets', '--', '-D', 'warnings'])
     runBin('prettier', 'prettier', ['--check', '.'])
     runBin('oxlint', 'oxlint', ['--deny-warnings'])

@@ -27,8 +27,8 @@ export interface Ending {
 
 export interface Spilled extends native.Passed {
   path: string
-  /** Adds to its record, if it has one. It never rejects. */
-  noteShown?: (bytes: number) => Promise<void>
+  /** Adds to its record, if it has one. {@link Spills.close} waits for that. */
+  noteShown?: (bytes: number) => void
 }
 
 export class Spills {
@@ -87,8 +87,8 @@ export class Spills {
   private spilled(saved: native.Passed, record: SpillRecord | undefined): Spilled {
     const path = saved.path!
     if (saved.warning) say(saved.warning)
-    const noteShown = (shownBytes: number): Promise<void> =>
-      native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes })).catch(() => {})
+    const noteShown = (shownBytes: number): void =>
+      void this.track(native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes })).catch(() => {}))
     return Object.assign(saved, { path, noteShown: record && noteShown })
   }
 

@@ -37,7 +37,13 @@ pub(super) fn sink_of(env: &Env, options: Unknown) -> Result<Box<dyn Sink>> {
         "ends" => Ok(Box::new(Ends::new(max_room))),
         "digest" => {
             let (auto, hints) = (options.flag("auto")?, hints_of(&options)?);
-            Ok(Box::new(Digest::new(Options { max_room, auto, hints, helper: Some(|job| drop(pool::run(job))), ..Options::default() })))
+            Ok(Box::new(Digest::new(Options {
+                max_room,
+                auto,
+                hints,
+                helper: Some(|job| drop(pool::run(job))),
+                ..Options::default()
+            })))
         }
         _ => Err(invalid_value(env, "preview", "must be 'ends' or 'digest'")),
     }

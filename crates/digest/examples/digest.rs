@@ -14,7 +14,11 @@ fn main() -> std::io::Result<()> {
     let room = flags.iter().find_map(|flag| flag.strip_prefix("--room=")?.parse().ok());
     for path in paths {
         let (text, started) = (std::fs::read(&path)?, Instant::now());
-        let mut digest = Digest::new(Options { max_room: room.unwrap_or(CAP), auto: room.is_none(), ..Options::default() });
+        let mut digest = Digest::new(Options {
+            max_room: room.unwrap_or(CAP),
+            auto: room.is_none(),
+            ..Options::default()
+        });
         text.chunks(256 << 10).for_each(|block| digest.write(block));
         let digested = digest.finish();
         let room = room.unwrap_or(digested.wanted_room() - NOTICE_BYTES);

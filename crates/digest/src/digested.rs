@@ -25,6 +25,8 @@ pub struct Whole {
     pub numbering: Numbering,
     /// As `read` counts them.
     pub lines: u64,
+    /// In floods of very short lines, which nothing has read.
+    pub passed_over_bytes: u64,
     pub markers: Markers,
     pub has_failed: bool,
     /// Of the lines that no form took for its own.
@@ -113,13 +115,18 @@ impl Digested {
 
     /// The same for a text inside another, which is given whole only if it has no control characters.
     pub(crate) fn render_inside(&self, room: usize) -> Shown {
-        let is_clean = |text: &String| !text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) && !text.contains("[... ");
-        self.if_it_fits(room).filter(is_clean).map_or_else(|| self.render_page(room), |text| Shown { text, omitted_bytes: 0 })
+        let is_clean = |text: &String| {
+            !text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) && !text.contains("[... ")
+        };
+        self.if_it_fits(room)
+            .filter(is_clean)
+            .map_or_else(|| self.render_page(room), |text| Shown { text, omitted_bytes: 0 })
     }
 
     fn render_page(&self, room: usize) -> Shown {
         let ends_in_newline = self.whole.ends.last_byte() == Some(b'\n');
-        let (text, source_bytes) = self.page(room).map(|page| page.finish(ends_in_newline)).unwrap_or_default();
+        let (text, source_bytes) =
+            self.page(room).map(|page| page.finish(ends_in_newline)).unwrap_or_default();
         Shown { text, omitted_bytes: self.bytes().saturating_sub(source_bytes) }
     }
 
@@ -131,7 +138,12 @@ impl Digested {
         let Form { name, why, .. } = self.form;
         let mut out = format!("Form: {name}, because {why}.\n");
         let failed = if self.whole.has_failed { "failed" } else { "is not known to have failed" };
-        let _ = writeln!(out, "The text has {} lines and {} bytes. Its command {failed}.\n", self.lines(), self.bytes());
+        let _ = writeln!(
+            out,
+            "The text has {} lines and {} bytes. Its command {failed}.\n",
+            self.lines(),
+            self.bytes()
+        );
         let Some(page) = self.page(room) else { return out };
         page.for_each_line(|line, shown| {
             let _ = match shown {
@@ -143,7 +155,11 @@ impl Digested {
                         Reason::Because(why) => why.into(),
                         Reason::Ranked(index) => self.whole.ranking.explain(index),
                     };
-                    writeln!(out, "{:>6}  {line}  <- {why}", self.whole.numbering.line_of(number).unwrap_or(number))
+                    writeln!(
+                        out,
+                        "{:>6}  {line}  <- {why}",
+                        self.whole.numbering.line_of(number).unwrap_or(number)
+                    )
                 }
             };
         });
@@ -152,7 +168,9 @@ impl Digested {
 
     fn if_it_fits(&self, room: usize) -> Option<String> {
         let fits = |bytes: u64| bytes <= room.min(self.whole.options.max_room) as u64;
-        fits(self.bytes()).then(|| lossy(&self.whole.ends.head).into_owned()).filter(|text| fits(text.len() as u64))
+        fits(self.bytes())
+            .then(|| lossy(&self.whole.ends.head).into_owned())
+            .filter(|text| fits(text.len() as u64))
     }
 
     fn page(&self, room: usize) -> Option<Page<'_>> {

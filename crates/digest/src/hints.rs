@@ -27,7 +27,11 @@ impl Hints {
     /// The first word of each part of the command, without its directory. `cd` does not count.
     pub(crate) fn programs(&self) -> impl Iterator<Item = &str> {
         let parts = self.command.iter().flat_map(|command| command.split(['|', ';', '&', '\n', '(']));
-        parts.filter_map(|part| part.split_whitespace().find(|word| !word.contains('=') && *word != "git")?.rsplit('/').next()).filter(|&program| program != "cd")
+        parts
+            .filter_map(|part| {
+                part.split_whitespace().find(|word| !word.contains('=') && *word != "git")?.rsplit('/').next()
+            })
+            .filter(|&program| program != "cd")
     }
 
     /// The model asked to read something, and not to run it.

@@ -103,7 +103,9 @@ impl Digest {
     pub fn write(&mut self, mut block: &[u8]) {
         if self.reading.is_none() {
             let missing = SAMPLE_BYTES - self.ends.head.len();
-            let Some((sampled, rest @ [_, ..])) = block.split_at_checked(missing) else { return self.ends.push(block) };
+            let Some((sampled, rest @ [_, ..])) = block.split_at_checked(missing) else {
+                return self.ends.push(block);
+            };
             self.ends.push(sampled);
             self.reading = Some(Reading::begin(&mut self.ends, false, &self.options, self.nesting));
             block = rest;
@@ -119,7 +121,8 @@ impl Digest {
 
     /// Ends the text.
     pub fn finish(mut self) -> Digested {
-        let reading = self.reading.unwrap_or_else(|| Reading::begin(&mut self.ends, true, &self.options, self.nesting));
-        reading.finish(self.ends, self.options)
+        let reading =
+            self.reading.unwrap_or_else(|| Reading::begin(&mut self.ends, true, &self.options, self.nesting));
+        reading.finish(self.ends, self.options, self.nesting)
     }
 }

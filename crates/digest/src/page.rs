@@ -57,7 +57,15 @@ impl<'a> Page<'a> {
     /// `None` if there are no lines, or not even room to say that all are omitted.
     pub fn new(numbering: &'a Numbering, room: usize) -> Option<Self> {
         let (rows, notes, remarks) = Default::default();
-        let mut page = Self { numbering, rows, texts: String::with_capacity(room.min(64 << 10)), notes, remarks, room, used: 0 };
+        let mut page = Self {
+            numbering,
+            rows,
+            texts: String::with_capacity(room.min(64 << 10)),
+            notes,
+            remarks,
+            room,
+            used: 0,
+        };
         page.used = page.gap_bytes(1, numbering.last);
         (1..=room).contains(&page.used).then_some(page)
     }
@@ -103,7 +111,8 @@ impl<'a> Page<'a> {
         let missing = || record.iter().filter(|line| !self.has(line.number));
         let gaps = 1 + record.windows(2).filter(|pair| pair[0].number + 1 < pair[1].number).count();
         let bytes: usize = missing().map(|line| line.text.len() + 1).sum();
-        let fits = bytes == 0 || bytes + gaps * self.gap_bytes(self.numbering.last - 1, self.numbering.last) <= self.left();
+        let fits = bytes == 0
+            || bytes + gaps * self.gap_bytes(self.numbering.last - 1, self.numbering.last) <= self.left();
         fits && record.iter().all(|line| self.show(line.quote(), reason))
     }
 
@@ -118,18 +127,25 @@ impl<'a> Page<'a> {
 
     /// Shows one end of a line, in so many bytes with its marker. The end joins a start that is shown already.
     pub fn show_part(&mut self, quote: Quote, part: Part, bytes: usize, reason: Reason) -> bool {
-        let shown_start = self.rows.get(&quote.number).filter(|row| row.part == Some(Part::Start) && part == Part::End);
+        let shown_start =
+            self.rows.get(&quote.number).filter(|row| row.part == Some(Part::Start) && part == Part::End);
         if shown_start.is_none() && self.has(quote.number) {
             return false;
         }
-        let (earlier, earlier_source) = shown_start.map_or((0..0, 0), |row| (row.text.clone(), row.source_bytes));
+        let (earlier, earlier_source) =
+            shown_start.map_or((0..0, 0), |row| (row.text.clone(), row.source_bytes));
         // The cut may need a gap of its own.
         let mut length = bytes.saturating_sub(2 * PART_OMITTED.len());
-        let uncut = &quote.text[..find(quote.text, PART_OMITTED).filter(|_| quote.added_bytes > 0).unwrap_or(quote.text.len())];
+        let uncut = &quote.text
+            [..find(quote.text, PART_OMITTED).filter(|_| quote.added_bytes > 0).unwrap_or(quote.text.len())];
         length = length.min(uncut.len().saturating_sub(earlier_source as usize + 1));
         let (start, max_bytes) = (self.texts.len(), length + earlier.len() + PART_OMITTED.len());
         while length > 0 {
-            let piece = whole_characters(if part == Part::Start { &uncut[..length] } else { &uncut[uncut.len() - length..] });
+            let piece = whole_characters(if part == Part::Start {
+                &uncut[..length]
+            } else {
+                &uncut[uncut.len() - length..]
+            });
             self.texts.extend_from_within(earlier.clone());
             self.texts.push_str(match part {
                 Part::Start => "",
@@ -217,7 +233,10 @@ impl<'a> Page<'a> {
                 marker.clear();
                 let _ = write!(marker, "[... {} omitted{remark} ...]", self.numbering.describe(gap.clone()));
                 take(&marker, None);
-                self.notes.lines().filter(|_| Some(&gap) == longest.as_ref()).for_each(|note| take(note, None));
+                self.notes
+                    .lines()
+                    .filter(|_| Some(&gap) == longest.as_ref())
+                    .for_each(|note| take(note, None));
             }
             if let Some((&number, row)) = row {
                 take(&self.texts[row.text.clone()], Some((number, row.reason)));
@@ -230,14 +249,17 @@ impl<'a> Page<'a> {
     fn gap_around(&self, number: u64) -> Option<RangeInclusive<u64>> {
         // Most lines are added after the last.
         let last_row = self.rows.last_key_value().filter(|&(&first, _)| first <= number);
-        let first = last_row.or_else(|| self.rows.range(..=number).next_back()).map_or(1, |(_, before)| before.last + 1);
+        let first = last_row
+            .or_else(|| self.rows.range(..=number).next_back())
+            .map_or(1, |(_, before)| before.last + 1);
         let after = || if last_row.is_some() { None } else { self.rows.range(number..).next() };
         (first <= number).then(|| first..=after().map_or(self.numbering.last, |(after, _)| after - 1))
     }
 
     /// With a row of so many bytes for some `lines` of a `gap`.
     fn used_with(&self, gap: &RangeInclusive<u64>, lines: RangeInclusive<u64>, bytes: usize) -> usize {
-        let parts = self.gap_bytes(*gap.start(), lines.start() - 1) + self.gap_bytes(lines.end() + 1, *gap.end());
+        let parts =
+            self.gap_bytes(*gap.start(), lines.start() - 1) + self.gap_bytes(lines.end() + 1, *gap.end());
         self.used + bytes + 1 + parts - self.gap_bytes(*gap.start(), *gap.end())
     }
 

@@ -57,7 +57,8 @@ impl Reading {
             half_of_sample: is_sure.then_some(ends.head.len() as u64 / 2),
             is_past_form: false,
         };
-        let splitter = Splitter::new(ends.convention, Numbering::new(ends.convention.has_rows, nesting > 0), !is_sure);
+        let splitter =
+            Splitter::new(ends.convention, Numbering::new(ends.convention.has_rows, nesting > 0), !is_sure);
         let mut reading = Self { splitter, lines, raw: None, newlines: 0 };
         let (before, rest) = ends.head.split_at(raw_start.unwrap_or(0));
         reading.write(before);
@@ -79,9 +80,10 @@ impl Reading {
         self.splitter.write(block, &mut |line| self.lines.read(line));
     }
 
-    pub fn finish(mut self, ends: Ends, options: Options) -> Digested {
+    pub fn finish(mut self, ends: Ends, options: Options, nesting: u8) -> Digested {
         self.splitter.skip(0, u64::from(self.raw == Some(true)));
         self.splitter.finish(&mut |line| self.lines.read(line));
+        let passed_over_bytes = self.splitter.passed_over_bytes();
         let (Lines { candidates, ranker, markers, .. }, numbering) = (self.lines, self.splitter.numbering);
         let closing = markers.closing(numbering.last);
         let by_markers = || closing.iter().any(|marker| shell::says_failed(&marker.text));
@@ -90,7 +92,8 @@ impl Reading {
         let whole = Whole {
             lines: if numbering.is_plain() { numbering.last } else { self.newlines + u64::from(is_open) },
             has_failed: options.hints.exit_code.map_or_else(by_markers, |code| code != 0),
-            ranking: ranker.finish(streams),
+            ranking: ranker.finish(streams, nesting > 0),
+            passed_over_bytes,
             numbering,
             markers,
             ends,

@@ -136,11 +136,19 @@ mod tests {
             };
             let text: Vec<u8> = (0..length).map(|_| byte()).collect();
             let counts = count(&text, |lanes| {
-                [lanes.letters(), lanes.beyond_ascii(), lanes.within(0..=b'9'), lanes.equal(1) & lanes.equal(0) >> 2]
+                [
+                    lanes.letters(),
+                    lanes.beyond_ascii(),
+                    lanes.within(0..=b'9'),
+                    lanes.equal(1) & lanes.equal(0) >> 2,
+                ]
             });
             let plain = |test: fn(&u8) -> bool| text.iter().filter(|byte| test(byte)).count();
             let apart = text.windows(3).filter(|three| matches!(three, [1, _, 0])).count();
-            assert_eq!(counts, [plain(u8::is_ascii_alphabetic), plain(|&b| b > 0x7F), plain(|&b| b <= b'9'), apart]);
+            assert_eq!(
+                counts,
+                [plain(u8::is_ascii_alphabetic), plain(|&b| b > 0x7F), plain(|&b| b <= b'9'), apart]
+            );
             let ones = (0..text.len()).filter(|&at| text[at] == 1);
             assert!(places(&text, |lanes| lanes.equal(1)).eq(ones.clone()));
             assert!(places_back(&text, |lanes| lanes.equal(1)).eq(ones.rev()));

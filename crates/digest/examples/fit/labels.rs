@@ -20,18 +20,30 @@ impl Log {
         let name = record["name"].as_str()?;
         let evidence = record["evidence"].as_array()?.iter().map(|line| line.as_str().map(Into::into));
         let project = name.split('/').nth(1).unwrap_or(name).into();
-        Some(Self { project, text: record["text"].as_str()?.into(), evidence: evidence.collect::<Option<_>>()? })
+        Some(Self {
+            project,
+            text: record["text"].as_str()?.into(),
+            evidence: evidence.collect::<Option<_>>()?,
+        })
     }
 
     /// By a hash of the project's name, since the logs of one project are alike.
     pub fn fold(&self, folds: usize) -> usize {
-        let hash = self.project.bytes().fold(0x811C_9DC5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        let hash = self
+            .project
+            .bytes()
+            .fold(0x811C_9DC5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
         (hash >> 8) as usize % folds
     }
 
     /// `None` for the budget stands for the bundle's defaults.
     pub fn digest(&self, weights: &Weights, budget: Option<usize>) -> Digested {
-        let options = Options { max_room: budget.unwrap_or(CAP), auto: budget.is_none(), weights: weights.clone(), ..Options::default() };
+        let options = Options {
+            max_room: budget.unwrap_or(CAP),
+            auto: budget.is_none(),
+            weights: weights.clone(),
+            ..Options::default()
+        };
         let mut digest = Digest::new(options);
         digest.write(self.text.as_bytes());
         digest.finish()
@@ -39,9 +51,11 @@ impl Log {
 
     /// The share of the evidence that is in `shown`.
     pub fn score(&self, shown: &str) -> f64 {
-        let lines = shown.split(['\n', '␍']).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+        let lines =
+            shown.split(['\n', '␍']).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
         let plain = lines.collect::<Vec<_>>().join("\n");
-        let found = self.evidence.iter().filter(|line| memmem::find(plain.as_bytes(), line.as_bytes()).is_some());
+        let found =
+            self.evidence.iter().filter(|line| memmem::find(plain.as_bytes(), line.as_bytes()).is_some());
         found.count() as f64 / self.evidence.len() as f64
     }
 }
@@ -52,5 +66,9 @@ pub fn pruned(shown: &str) -> String {
     if characters.len() + NOTICE_BYTES <= 8192 {
         return shown.into();
     }
-    characters[..4096].iter().chain(&['\n']).chain(&characters[characters.len() - (1024 - NOTICE_BYTES)..]).collect()
+    characters[..4096]
+        .iter()
+        .chain(&['\n'])
+        .chain(&characters[characters.len() - (1024 - NOTICE_BYTES)..])
+        .collect()
 }

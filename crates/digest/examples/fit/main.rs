@@ -19,7 +19,9 @@ const BUDGETS: [usize; 3] = [50_000, 16_000, 8000];
 const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/rank/weights.rs");
 
 fn main() -> io::Result<()> {
-    let parse = |line: io::Result<String>| Log::parse(&line?).ok_or_else(|| io::Error::other("a line is not { name, text, evidence }"));
+    let parse = |line: io::Result<String>| {
+        Log::parse(&line?).ok_or_else(|| io::Error::other("a line is not { name, text, evidence }"))
+    };
     let logs: Vec<_> = io::stdin().lines().map(parse).collect::<Result<_, _>>()?;
     let all: Vec<_> = logs.iter().collect();
     report("The weights in the source", &in_parallel(&all, |log| figures(log, &Weights::default())));
@@ -47,7 +49,11 @@ fn fit(logs: &[&Log]) -> Weights {
     let merit = |weights: &Weights| {
         let of_log = |log: &Log| {
             let digested = log.digest(weights, Some(16_000));
-            [16_000, 8000, 4000].map(|budget| log.score(&digested.render(budget - NOTICE_BYTES).text)).iter().sum::<f64>() / 3.0
+            [16_000, 8000, 4000]
+                .map(|budget| log.score(&digested.render(budget - NOTICE_BYTES).text))
+                .iter()
+                .sum::<f64>()
+                / 3.0
         };
         in_parallel(logs, of_log).iter().sum::<f64>() / logs.len() as f64
     };
@@ -72,24 +78,29 @@ fn fit(logs: &[&Log]) -> Weights {
 
 /// The score at each budget. Then at the defaults: the score, the size, and the score once it is pruned.
 fn figures(log: &Log, weights: &Weights) -> [f64; 6] {
-    let [large, usual, small] = BUDGETS.map(|budget| log.score(&log.digest(weights, Some(budget)).render(budget - NOTICE_BYTES).text));
+    let [large, usual, small] = BUDGETS
+        .map(|budget| log.score(&log.digest(weights, Some(budget)).render(budget - NOTICE_BYTES).text));
     let digested = log.digest(weights, None);
     let shown = digested.render(digested.wanted_room() - NOTICE_BYTES).text;
     [large, usual, small, log.score(&shown), (shown.len() + NOTICE_BYTES) as f64, log.score(&pruned(&shown))]
 }
 
 fn report(title: &str, rows: &[[f64; 6]]) {
-    let [large, usual, small, auto, bytes, left] = std::array::from_fn(|at| rows.iter().map(|row| row[at]).sum::<f64>() / rows.len() as f64);
+    let [large, usual, small, auto, bytes, left] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at]).sum::<f64>() / rows.len() as f64);
     println!("{title}, on {} logs: {large:.3}, {usual:.3} and {small:.3} at {BUDGETS:?} bytes.", rows.len());
     println!("  At the defaults: {auto:.3} in {bytes:.0} bytes, and {left:.3} once pruned.");
 }
 
 fn rewritten(source: &str, weights: &mut Weights) -> String {
     let values = weights.each_mut();
-    let rewrite = |line: &str| match values.iter().find(|(name, _)| line.starts_with(&format!("    {name}: "))) {
-        Some((name, value)) => format!("    {name}: {:?},\n", format!("{value:.2e}").parse().unwrap_or(**value)),
-        None => format!("{line}\n"),
-    };
+    let rewrite =
+        |line: &str| match values.iter().find(|(name, _)| line.starts_with(&format!("    {name}: "))) {
+            Some((name, value)) => {
+                format!("    {name}: {:?},\n", format!("{value:.2e}").parse().unwrap_or(**value))
+            }
+            None => format!("{line}\n"),
+        };
     source.lines().map(rewrite).collect()
 }
 
@@ -97,7 +108,11 @@ fn in_parallel<T: Send>(logs: &[&Log], work: impl Fn(&Log) -> T + Sync) -> Vec<T
     let threads = thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| {
         let work = &work;
-        let start = |nth| scope.spawn(move || logs.iter().skip(nth).step_by(threads).map(|log| work(log)).collect::<Vec<_>>());
+        let start = |nth| {
+            scope.spawn(move || {
+                logs.iter().skip(nth).step_by(threads).map(|log| work(log)).collect::<Vec<_>>()
+            })
+        };
         let running: Vec<_> = (0..threads).map(start).collect();
         running.into_iter().flat_map(|thread| thread.join().expect("the digest does not panic")).collect()
     })

@@ -61,19 +61,26 @@ impl Causes {
     /// The commonest first. An error that was raised once still comes before all but the commonest assertions.
     fn most_telling(&self) -> Vec<&Item<Cause>> {
         let mut causes = self.0.by_count();
-        let is_assertion = |cause: &[u8]| ["ssert", "xpect"].iter().any(|part| contains(cause, part)) && !contains(cause, "Error(");
+        let is_assertion = |cause: &[u8]| {
+            ["ssert", "xpect"].iter().any(|part| contains(cause, part)) && !contains(cause, "Error(")
+        };
         causes.sort_by_cached_key(|item| item.count.least < 3 && is_assertion(&item.data.first.cause));
         causes
     }
 
     /// `noun` is what one failure is called.
     pub fn describe(&self, notes: &mut Notes, noun: &str) {
-        notes.push(format!("{} with {}:", counted(self.total(), noun), counted(self.0.distinct(), "distinct cause")));
+        notes.push(format!(
+            "{} with {}:",
+            counted(self.total(), noun),
+            counted(self.0.distinct(), "distinct cause")
+        ));
         let causes = self.most_telling();
         let described = notes.sparing(60, |notes| {
             let fitting = causes.iter().take_while(|item| {
                 let Cause { first, has_other_texts, has_other_places, .. } = &item.data;
-                let mut note = format!("{}: {}", counted(item.count, noun), clipped(&first.cause, MAX_CAUSE_BYTES));
+                let mut note =
+                    format!("{}: {}", counted(item.count, noun), clipped(&first.cause, MAX_CAUSE_BYTES));
                 note += if *has_other_texts { " (numbers vary)" } else { "" };
                 if !first.place.is_empty() {
                     let others = if *has_other_places { " and elsewhere" } else { "" };

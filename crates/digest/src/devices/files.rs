@@ -20,7 +20,9 @@ pub struct File<'a> {
 /// Gives each a note of its own, if that takes no more than `comfortable_bytes`.
 pub fn list(notes: &mut Notes, files: &[File], comfortable_bytes: usize) {
     let copy = notes.clone_empty();
-    let in_full = files.iter().map(|file| format!("{} {}{}", lossy(file.path), file.figure, copy.at(", from", file.first)));
+    let in_full = files
+        .iter()
+        .map(|file| format!("{} {}{}", lossy(file.path), file.figure, copy.at(", from", file.first)));
     if notes.sparing(notes.left().saturating_sub(comfortable_bytes), |notes| notes.push_all(in_full))
         || notes.attempt(|notes| by_directory(notes, files.iter().collect()))
     {
@@ -30,7 +32,9 @@ pub fn list(notes: &mut Notes, files: &[File], comfortable_bytes: usize) {
     heaviest.sort_by_key(|file| Reverse(file.weight));
     let spare = notes.left() / 4;
     let mut count = heaviest.len().min(notes.left() / 16);
-    while count > 0 && !notes.sparing(spare, |notes| notes.attempt(|notes| by_directory(notes, heaviest[..count].into()))) {
+    while count > 0
+        && !notes.sparing(spare, |notes| notes.attempt(|notes| by_directory(notes, heaviest[..count].into())))
+    {
         count = count * 4 / 5;
     }
     let mut tree = Tree::default();
@@ -43,7 +47,9 @@ pub fn list(notes: &mut Notes, files: &[File], comfortable_bytes: usize) {
 /// Returns whether all of them fitted.
 fn by_directory(notes: &mut Notes, mut files: Vec<&File>) -> bool {
     fn parts<'a>(file: &File<'a>) -> (&'a [u8], &'a [u8]) {
-        file.path.split_at(file.path.iter().rposition(|&byte| byte == b'/' || byte == b'\\').map_or(0, |at| at + 1))
+        file.path.split_at(
+            file.path.iter().rposition(|&byte| byte == b'/' || byte == b'\\').map_or(0, |at| at + 1),
+        )
     }
     files.sort_by_key(|file| (parts(file).0, file.first));
     files.chunk_by(|a, b| parts(a).0 == parts(b).0).all(|alike| {
@@ -51,6 +57,7 @@ fn by_directory(notes: &mut Notes, mut files: Vec<&File>) -> bool {
             [] => String::new(),
             directory => format!("in {}: ", lossy(directory)),
         };
-        notes.list(&lead, alike.iter().map(|file| format!("{} {}", lossy(parts(file).1), file.figure))) == alike.len()
+        notes.list(&lead, alike.iter().map(|file| format!("{} {}", lossy(parts(file).1), file.figure)))
+            == alike.len()
     })
 }

@@ -125,7 +125,11 @@ impl<'a> Notes<'a> {
 /// At most about so many bytes of `text`, with `…` if there was more.
 pub fn clipped(text: &[u8], bytes: usize) -> String {
     let text = text.trim_ascii();
-    if text.len() <= bytes { lossy(text).into() } else { format!("{}…", lossy(whole_characters(&text[..bytes]))) }
+    if text.len() <= bytes {
+        lossy(text).into()
+    } else {
+        format!("{}…", lossy(whole_characters(&text[..bytes])))
+    }
 }
 
 /// Such as `3 files`.

@@ -9,6 +9,7 @@ use crate::text::key::{Key, hash_of};
 
 /// Past this, the deepest go, or else every other one.
 const MAX_ENTRIES: usize = 4096;
+const MAX_LEVEL: usize = 31;
 const MAX_TEXT_BYTES: usize = 90;
 const MAX_NAME_BYTES: usize = 72;
 /// A name that occurs more often, such as `Bug Fixes`, tells little.
@@ -30,7 +31,7 @@ pub struct Outline {
     /// What its entries are, such as `headings`.
     noun: &'static str,
     entries: Vec<Entry>,
-    counts: HashMap<u16, u64>,
+    counts: [u64; MAX_LEVEL + 1],
     max_level: u16,
     /// Of `max_level`, only one in so many is kept.
     stride: u64,
@@ -38,28 +39,49 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(noun: &'static str) -> Self {
-        Self { noun, entries: Vec::new(), counts: HashMap::default(), max_level: u16::MAX, stride: 1 }
+        Self { noun, entries: Vec::new(), counts: [0; MAX_LEVEL + 1], max_level: u16::MAX, stride: 1 }
+    }
+
+    /// Whether it would keep the next entry of that level. If not, that entry is counted, and need not be added.
+    pub fn wants(&mut self, level: usize) -> bool {
+        let level = level.min(MAX_LEVEL);
+        let is_wanted = level < self.max_level.into()
+            || level == self.max_level.into() && self.counts[level] % self.stride == 0;
+        self.counts[level] += u64::from(!is_wanted);
+        is_wanted
     }
 
     /// `name` stands for `text` where room is short.
     pub fn add(&mut self, number: u64, level: usize, text: &[u8], name: &[u8]) {
-        let level = level.min(200) as u16;
-        let ordinal = *self.counts.entry(level).and_modify(|count| *count += 1).or_insert(1) - 1;
-        if level < self.max_level || level == self.max_level && ordinal % self.stride == 0 {
-            let (key, text, name) = (hash_of(name), clipped(text, MAX_TEXT_BYTES), clipped(name, MAX_NAME_BYTES));
-            self.entries.push(Entry { number, level, ordinal, text, name, key });
+        if !self.wants(level) {
+            return;
         }
+        let level = level.min(MAX_LEVEL);
+        let (key, text, name) = (hash_of(name), clipped(text, MAX_TEXT_BYTES), clipped(name, MAX_NAME_BYTES));
+        self.entries.push(Entry {
+            number,
+            level: level as u16,
+            ordinal: self.counts[level],
+            text,
+            name,
+            key,
+        });
+        self.counts[level] += 1;
         if self.entries.len() > MAX_ENTRIES {
             let deepest = self.entries.iter().map(|entry| entry.level).max().unwrap_or(0);
             self.stride = if deepest == self.max_level { self.stride * 2 } else { 2 };
             self.max_level = deepest;
-            self.entries.retain(|entry| entry.level < deepest || entry.ordinal > 0 && entry.ordinal % self.stride == 0);
+            self.entries.retain(|entry| {
+                entry.level < deepest || entry.ordinal > 0 && entry.ordinal % self.stride == 0
+            });
         }
     }
 
     /// The start with no gap, then the outline of the rest, then `end_bytes` of the end.
     pub fn fill(&self, page: &mut Page, whole: &Whole, end_bytes: usize) {
-        if self.entries.len() < 2 && !whole.is_near_cap() || whole.numbering.last < 4 && self.entries.is_empty() {
+        if self.entries.len() < 2 && !whole.is_near_cap()
+            || whole.numbering.last < 4 && self.entries.is_empty()
+        {
             return whole.ends.show_both(page);
         }
         whole.ends.show_end(page, end_bytes);
@@ -83,15 +105,23 @@ impl Outline {
             _ => entry.level,
         };
         let numbers = notes.clone_empty();
-        let line_of = |entry: &Entry| numbers.line_of(entry.number).map(|line| line.to_string()).unwrap_or_default();
+        let line_of =
+            |entry: &Entry| numbers.line_of(entry.number).map(|line| line.to_string()).unwrap_or_default();
         let heading = |count: usize| {
             let some = if count < rest.len() || self.max_level < u16::MAX { "some of " } else { "" };
-            format!("{some}the {} that follow{}", self.noun, if numbers.line_of(1).is_some() { ", with their line numbers" } else { "" })
+            format!(
+                "{some}the {} that follow{}",
+                self.noun,
+                if numbers.line_of(1).is_some() { ", with their line numbers" } else { "" }
+            )
         };
 
         let telling: Vec<_> = rest.iter().filter(|entry| level_of(entry) < REPEATED).collect();
-        for entries in [rest.iter().collect(), telling].into_iter().filter(|entries| entries.len() * 4 > rest.len()) {
-            let in_full = entries.iter().map(|entry| format!("{}  {}", line_of(entry), entry.text).trim().into());
+        for entries in
+            [rest.iter().collect(), telling].into_iter().filter(|entries| entries.len() * 4 > rest.len())
+        {
+            let in_full =
+                entries.iter().map(|entry| format!("{}  {}", line_of(entry), entry.text).trim().into());
             if notes.push_all([heading(entries.len())].into_iter().chain(in_full)) {
                 return notes;
             }
@@ -100,13 +130,22 @@ impl Outline {
         let mut ranked: Vec<_> = rest.iter().collect();
         ranked.sort_by_cached_key(|entry| (level_of(entry), entry.ordinal.reverse_bits()));
         let mut left = notes.left().saturating_sub(100) * 24 / 25;
-        let fits = |entry: &&&Entry| left.checked_sub(entry.name.len() + line_of(entry).len() + 3).map(|rest| left = rest).is_some();
+        let fits = |entry: &&&Entry| {
+            left.checked_sub(entry.name.len() + line_of(entry).len() + 3).map(|rest| left = rest).is_some()
+        };
         let count = ranked.iter().take_while(fits).count();
-        let count = if count < rest.len() { count.min(ranked.partition_point(|entry| level_of(entry) < REPEATED)) } else { count };
+        let count = if count < rest.len() {
+            count.min(ranked.partition_point(|entry| level_of(entry) < REPEATED))
+        } else {
+            count
+        };
         ranked.truncate(count);
         ranked.sort_by_key(|entry| entry.number);
         if count > 0 && notes.push(heading(count)) {
-            notes.list("", ranked.iter().map(|entry| format!("{} {}", entry.name, line_of(entry)).trim().into()));
+            notes.list(
+                "",
+                ranked.iter().map(|entry| format!("{} {}", entry.name, line_of(entry)).trim().into()),
+            );
         }
         notes
     }

@@ -16,11 +16,36 @@ const MIN_SHARE_BYTES: usize = 700;
 /// What a kept line is charged besides its text.
 const LINE_BYTES: usize = 24;
 
-const HEADERS: [&str; 11] =
-    ["index ", "new ", "old ", "deleted ", "rename ", "copy ", "similarity ", "dissimilarity ", "Binary ", "====", "GIT binary"];
+const HEADERS: [&str; 11] = [
+    "index ",
+    "new ",
+    "old ",
+    "deleted ",
+    "rename ",
+    "copy ",
+    "similarity ",
+    "dissimilarity ",
+    "Binary ",
+    "====",
+    "GIT binary",
+];
 const GENERATED: [&str; 16] = [
-    ".lock", "-lock.", ".lockb", "go.sum", "shrinkwrap", ".min.", ".map", ".snap", "generated", ".pb.", "_pb2.", "dist/", "vendor/",
-    "node_modules/", ".svg", ".gen.",
+    ".lock",
+    "-lock.",
+    ".lockb",
+    "go.sum",
+    "shrinkwrap",
+    ".min.",
+    ".map",
+    ".snap",
+    "generated",
+    ".pb.",
+    "_pb2.",
+    "dist/",
+    "vendor/",
+    "node_modules/",
+    ".svg",
+    ".gen.",
 ];
 
 #[derive(Default)]
@@ -64,7 +89,8 @@ pub struct Patch {
 }
 
 pub fn starts_file(line: &[u8]) -> bool {
-    starts_with_any(line, &["diff -", "Index: ", "Only in "]) || line.starts_with(b"diff ") && line.contains(&b'/')
+    starts_with_any(line, &["diff -", "Index: ", "Only in "])
+        || line.starts_with(b"diff ") && line.contains(&b'/')
 }
 
 /// One of the lines between the start of a file and its first hunk.
@@ -108,7 +134,9 @@ impl Patch {
         let is_in_hunk = self.hunk != (0, 0);
         match text {
             [b'-', b'-', b'-', b' ', ..] if self.hunk.0 == 0 => self.minus = Some(line.excerpt()),
-            [b'+', b'+', b'+', b' ', ..] if minus.is_some() => self.name_file(line, minus.unwrap_or_default()),
+            [b'+', b'+', b'+', b' ', ..] if minus.is_some() => {
+                self.name_file(line, minus.unwrap_or_default())
+            }
             _ if starts_file(text) => self.begin_file(line),
             [b'@' | b'0'..=b'9', ..] if hunk_sizes(text).is_some() => {
                 if self.files.is_empty() {
@@ -139,7 +167,10 @@ impl Patch {
     pub fn describe(&self, notes: &mut Notes, comfortable_bytes: usize) {
         let count = counted(self.files.len() as u64 + self.replaced, "file");
         let first = if self.replaced > 0 { format!("; of the first {}", MAX_FILES) } else { String::new() };
-        notes.push(format!("{count} changed, with {} lines added and {} removed{first}", self.added, self.removed));
+        notes.push(format!(
+            "{count} changed, with {} lines added and {} removed{first}",
+            self.added, self.removed
+        ));
         let described = self.files.iter().take(MAX_FILES).map(|file| {
             let figure = match file.status {
                 Some(status) if !file.has_hunks => status.into(),
@@ -153,7 +184,11 @@ impl Patch {
 
     /// Changed lines come before their context, and source before what a program wrote.
     pub fn show_changes(&self, page: &mut Page) {
-        let (generated, source): (Vec<_>, Vec<_>) = self.files.iter().filter(|file| !file.kept[0].lines.is_empty()).partition(|file| file.is_generated());
+        let (generated, source): (Vec<_>, Vec<_>) = self
+            .files
+            .iter()
+            .filter(|file| !file.kept[0].lines.is_empty())
+            .partition(|file| file.is_generated());
         for (files, list) in [(&source, 0), (&source, 0), (&source, 1), (&generated, 0), (&generated, 1)] {
             let mut smallest_first: Vec<_> = files.iter().collect();
             // What a small file leaves of its share goes to the larger.
@@ -176,7 +211,8 @@ impl Patch {
             Some((_, colon)) => [&text[8.min(colon)..colon], b"/", &text[colon + 2..]].concat(),
             None if text.starts_with(b"@") || text[0].is_ascii_digit() => b"(no name)".into(),
             None => {
-                let last = find(text, " b/").or(text.iter().rposition(|&byte| byte == b' ')).map_or(0, |at| at + 1);
+                let last =
+                    find(text, " b/").or(text.iter().rposition(|&byte| byte == b' ')).map_or(0, |at| at + 1);
                 name_in(&text[last..]).into()
             }
         };
@@ -185,12 +221,20 @@ impl Patch {
             self.files.pop();
         }
         let status = text.starts_with(b"Only in ").then_some("on one side only");
-        self.files.push(Changed { name, header: line.excerpt(), first: line.number, status, ..Changed::default() });
+        self.files.push(Changed {
+            name,
+            header: line.excerpt(),
+            first: line.number,
+            status,
+            ..Changed::default()
+        });
         (self.hunk, self.is_in_file) = ((0, 0), true);
     }
 
     fn name_file(&mut self, plus: &Line, minus: Excerpt) {
-        if !self.is_in_file || self.files.last().is_none_or(|file| file.has_hunks || file.status == Some("on one side only")) {
+        if !self.is_in_file
+            || self.files.last().is_none_or(|file| file.has_hunks || file.status == Some("on one side only"))
+        {
             self.begin_file(plus);
         }
         let Some(file) = self.files.last_mut() else { return };
@@ -200,7 +244,8 @@ impl Patch {
     }
 
     fn note_status(&mut self, header: &[u8]) {
-        let statuses = [("new file", "new"), ("deleted", "deleted"), ("rename", "renamed"), ("Binary", "binary")];
+        let statuses =
+            [("new file", "new"), ("deleted", "deleted"), ("rename", "renamed"), ("Binary", "binary")];
         if let Some(file) = self.files.last_mut() {
             let status = statuses.into_iter().find(|(start, _)| header.starts_with(start.as_bytes()));
             file.status = status.map(|(_, status)| status).or(file.status);
@@ -228,7 +273,9 @@ impl Patch {
         while self.share > MIN_SHARE_BYTES && self.kept_bytes > self.budget * 3 / 4 {
             self.share = (self.share * 2 / 3).max(MIN_SHARE_BYTES);
             for kept in self.files.iter_mut().flat_map(|file| &mut file.kept) {
-                while let Some(line) = kept.lines.pop_if(|line| kept.bytes - line.text.len() - LINE_BYTES >= self.share) {
+                while let Some(line) =
+                    kept.lines.pop_if(|line| kept.bytes - line.text.len() - LINE_BYTES >= self.share)
+                {
                     kept.bytes -= line.text.len() + LINE_BYTES;
                     self.kept_bytes -= line.text.len() + LINE_BYTES;
                 }
@@ -247,9 +294,16 @@ impl Changed {
         // A name with no change under it, or context with none beside it, tells nothing.
         let opening: Vec<_> = [&self.header].into_iter().chain(changes.iter().take(2)).cloned().collect();
         if page.show_whole(&opening, Reason::Because("the first change of a file")) {
-            let last = changes.iter().take_while(|line| list == 0 || page.has(line.number)).last().map_or(0, |line| line.number);
+            let last = changes
+                .iter()
+                .take_while(|line| list == 0 || page.has(line.number))
+                .last()
+                .map_or(0, |line| line.number);
             let lines = self.kept[list].lines.iter().take_while(|line| line.number <= last + 3);
             let _ = lines.into_iter().all(|line| page.show_clipped(line.quote(), 240, reason));
+            // Context that is no longer than its marker costs nothing.
+            let context = self.kept[1].lines.iter().take_while(|line| line.number < last);
+            page.within(0, |page| context.for_each(|line| _ = page.show(line.quote(), Reason::Because("context"))));
         }
     }
 }

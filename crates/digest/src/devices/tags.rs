@@ -1,7 +1,7 @@
 //! Finds the tags of XML or HTML in blocks, and holds no more than the start of one.
 
 use dsh_spill_scan::utf8::lossy;
-use memchr::{memchr, memchr_iter, memchr3};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use crate::text::look::find;
 
@@ -24,8 +24,12 @@ pub struct Tag<'a> {
 impl Tag<'_> {
     pub fn attribute(&self, name: &str) -> Option<&[u8]> {
         let name = name.as_bytes();
-        let is_it = |&at: &usize| self.text[..at].strip_suffix(name).and_then(<[u8]>::last).is_some_and(u8::is_ascii_whitespace);
-        let (&quote @ (b'"' | b'\''), value) = self.text[memchr_iter(b'=', self.text).find(is_it)? + 1..].split_first()? else {
+        let is_it = |&at: &usize| {
+            self.text[..at].strip_suffix(name).and_then(<[u8]>::last).is_some_and(u8::is_ascii_whitespace)
+        };
+        let (&quote @ (b'"' | b'\''), value) =
+            self.text[memchr_iter(b'=', self.text).find(is_it)? + 1..].split_first()?
+        else {
             return None;
         };
         Some(&value[..memchr(quote, value).unwrap_or(value.len())])
@@ -70,27 +74,38 @@ impl Scanner {
             at += match self.state {
                 State::After if !matches!(next, b'<' | b'\n' | b'\r') => return at,
                 State::After | State::Text => {
-                    let line_end = memchr(b'\n', rest).filter(|_| self.has_ended);
-                    let end = memchr(b'<', &rest[..line_end.unwrap_or(rest.len())]);
+                    let found = if self.has_ended { memchr2(b'<', b'\n', rest) } else { memchr(b'<', rest) };
+                    let (end, line_end) =
+                        (found.filter(|&at| rest[at] == b'<'), found.filter(|&at| rest[at] == b'\n'));
                     listener.text(&rest[..end.or(line_end).unwrap_or(rest.len())]);
                     if let Some(end) = end {
                         number += memchr_iter(b'\n', &block[counted..at + end]).count() as u64;
                         (counted, self.tag_number) = (at + end, number);
                         self.tag.clear();
                     }
-                    self.state = end.map(|_| State::Tag(None)).or(line_end.map(|_| State::After)).unwrap_or(State::Text);
+                    self.state = end
+                        .map(|_| State::Tag(None))
+                        .or(line_end.map(|_| State::After))
+                        .unwrap_or(State::Text);
                     end.or(line_end).map_or(rest.len(), |end| end + 1)
                 }
                 State::Tag(quote) => self.read_tag(rest, quote, listener),
                 State::Verbatim(ending, met, is_text) => {
                     let met = match *next {
                         byte if byte == ending[met] => met + 1,
-                        byte if met > 0 && byte == ending[0] => if ending[1] == byte { met } else { 1 },
+                        byte if met > 0 && byte == ending[0] => {
+                            if ending[1] == byte {
+                                met
+                            } else {
+                                1
+                            }
+                        }
                         _ => 0,
                     };
                     let length = if met > 0 { 1 } else { memchr(ending[0], rest).unwrap_or(rest.len()) };
                     listener.text(if is_text && met == 0 { &rest[..length] } else { b"" });
-                    self.state = if met == ending.len() { State::Text } else { State::Verbatim(ending, met, is_text) };
+                    self.state =
+                        if met == ending.len() { State::Text } else { State::Verbatim(ending, met, is_text) };
                     length
                 }
             };
@@ -115,7 +130,13 @@ impl Scanner {
             (_, _, b"!--") => State::Verbatim(b"-->", 0, false),
             (_, _, b"![CDATA[") => State::Verbatim(b"]]>", 0, true),
             // A `<` that starts no tag.
-            (_, _, [first]) if is_opening && !(first.is_ascii_alphabetic() || b"/!?_".contains(first)) && *first != b'\n' => State::Text,
+            (_, _, [first])
+                if is_opening
+                    && !(first.is_ascii_alphabetic() || b"/!?_".contains(first))
+                    && *first != b'\n' =>
+            {
+                State::Text
+            }
             (None, Some(b'>'), _) => self.end_tag(listener),
             (None, Some(quote @ (b'"' | b'\'')), _) if before_found == b'=' => State::Tag(Some(quote)),
             (Some(_), None, _) => self.state,
@@ -125,7 +146,8 @@ impl Scanner {
     }
 
     fn end_tag(&mut self, listener: &mut impl Listener) -> State {
-        let (is_closing, text) = self.tag.strip_prefix(b"/").map_or((false, &self.tag[..]), |text| (true, text));
+        let (is_closing, text) =
+            self.tag.strip_prefix(b"/").map_or((false, &self.tag[..]), |text| (true, text));
         let name = text.split(|&byte| byte.is_ascii_whitespace() || byte == b'/').next().unwrap_or_default();
         if matches!(name, [] | [b'!' | b'?', ..]) {
             return State::Text;
@@ -150,13 +172,23 @@ impl Scanner {
 /// With the commonest entities as the characters that they stand for.
 pub fn decoded(text: &[u8]) -> Vec<u8> {
     const ENTITIES: [(&str, &str); 10] = [
-        ("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&#39;", "'"), ("&#34;", "\""), ("&#10;", "\n"), ("&#xA;", "\n"),
-        ("&nbsp;", " "), ("&amp;", "&"),
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&apos;", "'"),
+        ("&#39;", "'"),
+        ("&#34;", "\""),
+        ("&#10;", "\n"),
+        ("&#xA;", "\n"),
+        ("&nbsp;", " "),
+        ("&amp;", "&"),
     ];
     if find(text, "&").is_none() {
         return text.into();
     }
-    let replace = |text: String, (entity, character): &(&str, &str)| if text.contains(entity) { text.replace(entity, character) } else { text };
+    let replace = |text: String, (entity, character): &(&str, &str)| {
+        if text.contains(entity) { text.replace(entity, character) } else { text }
+    };
     ENTITIES.iter().fold(lossy(text).into_owned(), replace).into_bytes()
 }
 
@@ -165,10 +197,19 @@ pub fn start_of_markup(sample: &[u8]) -> Option<usize> {
     let mut start = 0;
     for line in sample[..sample.len().min(2048)].split_inclusive(|&byte| byte == b'\n').take(24) {
         let text = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii_start();
-        let is_declared = text.get(..5).is_some_and(|opening| [b"<?xml", b"<!doc", b"<html"].iter().any(|each| opening.eq_ignore_ascii_case(*each)));
+        let is_declared = text.get(..5).is_some_and(|opening| {
+            [b"<?xml", b"<!doc", b"<html"].iter().any(|each| opening.eq_ignore_ascii_case(*each))
+        });
         let after = &sample[start..sample.len().min(start + 8192)];
-        let is_dense = || start == 0 && memchr_iter(b'<', after).count() * 120 > after.len() && (find(after, "</").is_some() || find(after, "/>").is_some());
-        if is_declared || matches!(text, [b'<', b'a'..=b'z' | b'A'..=b'Z', ..]) && (text.starts_with(b"<testsuite") || is_dense()) {
+        let is_dense = || {
+            start == 0
+                && memchr_iter(b'<', after).count() * 120 > after.len()
+                && (find(after, "</").is_some() || find(after, "/>").is_some())
+        };
+        if is_declared
+            || matches!(text, [b'<', b'a'..=b'z' | b'A'..=b'Z', ..])
+                && (text.starts_with(b"<testsuite") || is_dense())
+        {
             return Some(start);
         }
         start += line.len();

@@ -53,12 +53,22 @@ impl<T> Default for Tally<T> {
 
 impl<T> Tally<T> {
     pub fn of_at_most(max_items: usize) -> Self {
-        Self { items: Vec::new(), places: HashMap::default(), total: 0, name_bytes: 0, max_items, most_known: None }
+        Self {
+            items: Vec::new(),
+            places: HashMap::default(),
+            total: 0,
+            name_bytes: 0,
+            max_items,
+            most_known: None,
+        }
     }
 
     /// How many different things there are.
     pub fn distinct(&self) -> Count {
-        Count { least: self.most_known.unwrap_or(self.items.len()) as u64, is_bound: self.most_known.is_some() }
+        Count {
+            least: self.most_known.unwrap_or(self.items.len()) as u64,
+            is_bound: self.most_known.is_some(),
+        }
     }
 
     /// The commonest first, and of equals the earliest.
@@ -74,7 +84,8 @@ impl<T> Tally<T> {
 
     fn forget_rarer_half(&mut self) {
         self.most_known = self.most_known.max(Some(self.items.len()));
-        let mut ranks: Vec<_> = self.items.iter().map(|item| (Reverse(item.count.least), item.first, item.key)).collect();
+        let mut ranks: Vec<_> =
+            self.items.iter().map(|item| (Reverse(item.count.least), item.first, item.key)).collect();
         let middle = *ranks.select_nth_unstable(self.items.len() / 2).1;
         self.items.retain(|item| (Reverse(item.count.least), item.first, item.key) < middle);
         self.places.clear();
@@ -122,8 +133,12 @@ mod tests {
             tally.add(&n.to_le_bytes(), n);
         }
         tally.add(&50u64.to_le_bytes(), 100);
-        let count_of = |name: &[u8]| tally.items.iter().find(|item| *item.name == *name).unwrap().count.to_string();
-        assert_eq!([count_of(b"common"), count_of(&50u64.to_le_bytes()), tally.distinct().to_string()], ["100", "1+", "8+"]);
+        let count_of =
+            |name: &[u8]| tally.items.iter().find(|item| *item.name == *name).unwrap().count.to_string();
+        assert_eq!(
+            [count_of(b"common"), count_of(&50u64.to_le_bytes()), tally.distinct().to_string()],
+            ["100", "1+", "8+"]
+        );
         assert_eq!(tally.total, 201);
     }
 }

@@ -32,13 +32,21 @@ impl Token {
         let has_fraction = exponent != 0;
         if let [b'e' | b'E', sign @ (b'+' | b'-'), power @ ..] = rest {
             let (value, length) = read_digits(power, 0);
-            (rest, exponent) = (&power[length..], exponent + value.min(999) as i32 * if *sign == b'-' { -1 } else { 1 });
+            (rest, exponent) =
+                (&power[length..], exponent + value.min(999) as i32 * if *sign == b'-' { -1 } else { 1 });
         }
         let is_unit = rest.len() <= 3 && rest.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'%');
         // A run of very many digits is an id, and so is what looks like hex.
-        let is_number = (1..=15).contains(&whole_length) && is_unit && !matches!(rest, [b'a'..=b'f', ..] | [b'x', ..]);
+        let is_number =
+            (1..=15).contains(&whole_length) && is_unit && !matches!(rest, [b'a'..=b'f', ..] | [b'x', ..]);
         let size = if exponent == 0 { digits as f64 } else { digits as f64 * 10f64.powi(exponent) };
-        let number = if !is_number { f64::NAN } else if is_negative { -size } else { size };
+        let number = if !is_number {
+            f64::NAN
+        } else if is_negative {
+            -size
+        } else {
+            size
+        };
         Self { hash: hash_of(text) as u32 | 1, number, has_fraction }
     }
 
@@ -52,7 +60,9 @@ impl Token {
             [.., b'0'..=b'9'] => words.next_back(),
             _ => None,
         };
-        word.filter(|word| word.len() < field.len()).map(Self::of).map_or(whole, |word| if word.is_time() { word } else { Self { hash: whole.hash, ..word } })
+        word.filter(|word| word.len() < field.len())
+            .map(Self::of)
+            .map_or(whole, |word| if word.is_time() { word } else { Self { hash: whole.hash, ..word } })
     }
 
     pub fn is_time(self) -> bool {
@@ -79,7 +89,8 @@ pub fn split(mut buffer: &[u8], mut length: usize, all_words: bool, tokens: &mut
         let (digits, letters) = (lanes.digits(), lanes.letters());
         let (minus, before_digit) = (lanes.equal(b'-'), digits >> 1);
         let inner = (lanes.equal(b'.') | lanes.equal(b':') | minus) & digits << 1 & before_digit;
-        let signs = minus & before_digit & !((digits | letters) << 1) | (minus | lanes.equal(b'+')) & before_digit & lanes.equal(b'e') << 1 & digits << 2;
+        let signs = minus & before_digit & !((digits | letters) << 1)
+            | (minus | lanes.equal(b'+')) & before_digit & lanes.equal(b'e') << 1 & digits << 2;
         let words = digits | letters | inner | signs | if all_words { lanes.beyond_ascii() } else { 0 };
         // A word that may go on past these lanes is left for the next, unless it fills them.
         let open = if length > LANES { (words | 1 << 63).leading_ones() % 64 } else { 0 };

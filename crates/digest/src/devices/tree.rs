@@ -48,7 +48,14 @@ pub struct Tree {
 impl Default for Tree {
     fn default() -> Self {
         let (places, last_path) = Default::default();
-        Self { nodes: vec![Node::default()], places, last_path, max_depth: MAX_DEPTH, name_bytes: 0, has_sizes: false }
+        Self {
+            nodes: vec![Node::default()],
+            places,
+            last_path,
+            max_depth: MAX_DEPTH,
+            name_bytes: 0,
+            has_sizes: false,
+        }
     }
 }
 
@@ -114,9 +121,12 @@ impl Tree {
             let mut next = Vec::new();
             for (nth, &at) in level.iter().enumerate() {
                 // The others of its level get their share.
-                let share = if at == top { trial.left() } else { (trial.left() / (level.len() - nth)).max(160) };
+                let share =
+                    if at == top { trial.left() } else { (trial.left() / (level.len() - nth)).max(160) };
                 let before = trial.len();
-                trial.sparing(trial.left().saturating_sub(share), |trial| self.describe_one(trial, at, &children[at], at == top));
+                trial.sparing(trial.left().saturating_sub(share), |trial| {
+                    self.describe_one(trial, at, &children[at], at == top)
+                });
                 described.push((self.path_of(at), before..trial.len()));
                 next.extend(children[at].iter().filter(|_| trial.len() > before));
                 if trial.left() < 60 {
@@ -151,8 +161,10 @@ impl Tree {
         let mut trial = notes.clone_empty();
         let mut count = trial.list(&lead, largest.iter().take(limit).map(label));
         while count > 0 {
-            let rest = (count < children.len() || has_more).then(|| format!("and {}{} more", children.len() - count, if has_more { "+" } else { "" }));
-            let (wanted, items) = (count + usize::from(rest.is_some()), largest[..count].iter().map(label).chain(rest));
+            let rest = (count < children.len() || has_more)
+                .then(|| format!("and {}{} more", children.len() - count, if has_more { "+" } else { "" }));
+            let (wanted, items) =
+                (count + usize::from(rest.is_some()), largest[..count].iter().map(label).chain(rest));
             if notes.attempt(|notes| notes.list(&lead, items) == wanted) {
                 return;
             }
@@ -162,7 +174,8 @@ impl Tree {
 
     /// The deepest directory that holds everything.
     fn top(&self) -> usize {
-        let only_child = |&at: &usize| (self.nodes[at].children == 1 && self.nodes[at + 1].children > 0).then_some(at + 1);
+        let only_child =
+            |&at: &usize| (self.nodes[at].children == 1 && self.nodes[at + 1].children > 0).then_some(at + 1);
         std::iter::successors(Some(0), only_child).last().unwrap_or(0)
     }
 
@@ -173,7 +186,9 @@ impl Tree {
     fn path_of(&self, at: usize) -> String {
         match &self.nodes[at] {
             Node { depth: 0, .. } => String::new(),
-            Node { name, parent, .. } => format!("{}{}/", self.path_of(*parent), lossy(name).trim_end_matches('/')),
+            Node { name, parent, .. } => {
+                format!("{}{}/", self.path_of(*parent), lossy(name).trim_end_matches('/'))
+            }
         }
     }
 

@@ -60,7 +60,10 @@ impl Watch {
         if self.slots.len() < tokens.len().min(MAX_SLOTS) {
             self.slots.resize_with(tokens.len().min(MAX_SLOTS), Slot::default);
         }
-        self.slots.iter_mut().zip(tokens).fold(false, |may_be_odd, (slot, &token)| slot.observe(token, number) | may_be_odd)
+        self.slots
+            .iter_mut()
+            .zip(tokens)
+            .fold(false, |may_be_odd, (slot, &token)| slot.observe(token, number) | may_be_odd)
     }
 
     pub fn judge(&self, tokens: &[Token], number: u64) -> Option<Oddity> {
@@ -69,7 +72,13 @@ impl Watch {
 
     /// For each slot that has only a few values: the hash of each, and how often it occurred.
     pub fn counts(&self) -> impl Iterator<Item = Option<Vec<(u32, u32)>>> {
-        let counts = |slot: &Slot| slot.values.iter().filter(|value| value.count > 0).map(|value| (value.hash, value.count)).collect();
+        let counts = |slot: &Slot| {
+            slot.values
+                .iter()
+                .filter(|value| value.count > 0)
+                .map(|value| (value.hash, value.count))
+                .collect()
+        };
         self.slots.iter().map(move |slot| (slot.others == 0).then(|| counts(slot)))
     }
 
@@ -144,7 +153,8 @@ impl Slot {
     }
 
     fn count_value(&mut self, token: Token, line: u64) -> bool {
-        if let Some(value) = self.values.iter_mut().find(|value| value.hash == token.hash || value.count == 0) {
+        if let Some(value) = self.values.iter_mut().find(|value| value.hash == token.hash || value.count == 0)
+        {
             let first = if value.count == 0 { line } else { value.first };
             *value = Value { hash: token.hash, count: value.count.saturating_add(1), first };
             return value.count <= KEPT_OF_A_VALUE;
@@ -174,7 +184,8 @@ impl Slot {
             _ if self.is_varied || count == self.commonest() => None,
             _ if self.is_rare(count) && first == line => Some(Oddity::FirstRareValue),
             _ if self.is_rare(count) => Some(Oddity::RareValue),
-            _ => (first == line && (self.values[4].count == 0 || self.commonest() >= self.count / 2)).then_some(Oddity::NewValue),
+            _ => (first == line && (self.values[4].count == 0 || self.commonest() >= self.count / 2))
+                .then_some(Oddity::NewValue),
         }
     }
 
@@ -184,12 +195,14 @@ impl Slot {
 
     fn is_rare(&self, count: u32) -> bool {
         let prevails = self.commonest() >= self.count / 5 * 4 && count <= self.commonest() / 4;
-        prevails && (count <= KEPT_OF_A_VALUE || count <= self.count / 20) || self.others == 0 && count <= self.count / 50
+        prevails && (count <= KEPT_OF_A_VALUE || count <= self.count / 20)
+            || self.others == 0 && count <= self.count / 50
     }
 
     fn is_uniform(&self) -> bool {
         let counts = self.values.iter().map(|value| value.count).chain([self.others]);
-        let unaccounted = counts.filter(|&count| count > KEPT_OF_A_VALUE || count > 0 && !self.is_rare(count)).count();
+        let unaccounted =
+            counts.filter(|&count| count > KEPT_OF_A_VALUE || count > 0 && !self.is_rare(count)).count();
         // So few lines that each has a value of its own are no set of values yet.
         let is_id = self.commonest() == 1;
         (self.is_varied || is_id || unaccounted <= 1) && self.numbers.is_uniform()
@@ -228,13 +241,19 @@ impl Numbers {
         let size = number.abs();
         if size > 0.0 {
             let doublings = doublings(size);
-            let is_turn = self.sized >= MIN_RUN && (size > self.span.1 * JUMP || size < self.span.0 / JUMP && self.span.1 < self.span.0 * JUMP);
+            let is_turn = self.sized >= MIN_RUN
+                && (size > self.span.1 * JUMP
+                    || size < self.span.0 / JUMP && self.span.1 < self.span.0 * JUMP);
             if !std::mem::replace(&mut self.is_turning, is_turn) && is_turn {
                 self.turns.iter_mut().find(|turn| **turn == 0).into_iter().for_each(|turn| *turn = line);
                 may_be_odd = true;
             }
-            self.span = (if size < self.span.0 { size } else { self.span.0 }, if size > self.span.1 { size } else { self.span.1 });
-            (self.sized, self.sum, self.squares) = (self.sized.saturating_add(1), self.sum + doublings, self.squares + doublings * doublings);
+            self.span = (
+                if size < self.span.0 { size } else { self.span.0 },
+                if size > self.span.1 { size } else { self.span.1 },
+            );
+            (self.sized, self.sum, self.squares) =
+                (self.sized.saturating_add(1), self.sum + doublings, self.squares + doublings * doublings);
         }
         if number < self.smallest.0 {
             (self.smallest, may_be_odd) = ((number, line), may_be_odd || self.falls < self.count - 1);

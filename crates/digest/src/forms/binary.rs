@@ -8,7 +8,8 @@ use crate::text::look::{is_binary, utf16_order};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
-pub const FORM: Form = Form { name: "binary", why: "most of its bytes are in lines full of control characters", recognise };
+pub const FORM: Form =
+    Form { name: "binary", why: "most of its bytes are in lines full of control characters", recognise };
 
 struct Binary {
     utf16: Option<&'static str>,
@@ -16,7 +17,8 @@ struct Binary {
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let start = &sample.bytes[..sample.bytes.len().min(4096)];
-    let bytes_in = |test: fn(&[u8]) -> bool| sample.lines().filter(|line| test(line)).map(<[u8]>::len).sum::<usize>();
+    let bytes_in =
+        |test: fn(&[u8]) -> bool| sample.lines().filter(|line| test(line)).map(<[u8]>::len).sum::<usize>();
     let is_so = is_binary(start) && bytes_in(is_binary) * 2 > bytes_in(|_| true);
     is_so.then(|| Recognised::surely(Binary { utf16: utf16_order(start) }))
 }

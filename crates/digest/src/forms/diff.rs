@@ -7,7 +7,8 @@ use crate::page::Page;
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
-pub const FORM: Form = Form { name: "diff", why: "it has the headers of a diff, and most lines are in hunks", recognise };
+pub const FORM: Form =
+    Form { name: "diff", why: "it has the headers of a diff, and most lines are in hunks", recognise };
 
 struct Diff(Patch);
 

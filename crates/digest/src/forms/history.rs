@@ -43,7 +43,11 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         sample.lines().next().and_then(one_line).is_some()
             && ids().filter(|(id, _)| id.iter().any(u8::is_ascii_alphabetic)).count() * 3 > ids().count() * 2
             && sample.run_share < 0.1
-            && (ids().count() * 4 > sample.len() * 3 && !sample.runs(&["blame"]) && ids().all(|(_, rest)| !rest.starts_with(b" ")) || sample.runs(&["log"]) || sample.lines().nth(1).is_some_and(starts_file))
+            && (ids().count() * 4 > sample.len() * 3
+                && !sample.runs(&["blame"])
+                && ids().all(|(_, rest)| !rest.starts_with(b" "))
+                || sample.runs(&["log"])
+                || sample.lines().nth(1).is_some_and(starts_file))
     };
     let history = History {
         is_one_line: !is_long,
@@ -82,7 +86,21 @@ fn one_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// Such as `Author: `, or `tree ` in the raw format.
 fn is_field(line: &[u8]) -> bool {
-    ["Author", "Merge:", "Date:", "Commit", "tree ", "parent ", "author ", "committer ", "gpg", "Reflog", "Notes"].iter().any(|start| line.starts_with(start.as_bytes()))
+    [
+        "Author",
+        "Merge:",
+        "Date:",
+        "Commit",
+        "tree ",
+        "parent ",
+        "author ",
+        "committer ",
+        "gpg",
+        "Reflog",
+        "Notes",
+    ]
+    .iter()
+    .any(|start| line.starts_with(start.as_bytes()))
 }
 
 impl History {
@@ -90,20 +108,31 @@ impl History {
         (self.count, self.last_start) = (self.count + 1, number);
         self.is_in_header = !self.is_one_line && self.commits.len() < MAX_LISTED;
         if self.commits.len() < MAX_LISTED {
-            self.commits.push(Commit { number, id: clipped(&id[..id.len().min(10)], 10), subject: clipped(subject, MAX_SUBJECT_BYTES) });
+            self.commits.push(Commit {
+                number,
+                id: clipped(&id[..id.len().min(10)], 10),
+                subject: clipped(subject, MAX_SUBJECT_BYTES),
+            });
         }
     }
 
     fn heading(&self, notes: &Notes) -> String {
-        format!("{} in all{}", counted(self.count, "commit"), notes.at("; the last starts at", self.last_start))
+        format!(
+            "{} in all{}",
+            counted(self.count, "commit"),
+            notes.at("; the last starts at", self.last_start)
+        )
     }
 
     fn list_from<'a>(&self, mut notes: Notes<'a>, first: u64) -> Notes<'a> {
         notes.push(self.heading(&notes));
         let rest = &self.commits[self.commits.partition_point(|commit| commit.number < first)..];
         let numbers = notes.clone_empty();
-        let described = |commit: &Commit| format!("{}{}: {}", commit.id, numbers.at(" at", commit.number), commit.subject);
-        let listed = notes.sparing(60, |notes| rest.iter().take_while(|commit| notes.push(described(commit))).count());
+        let described = |commit: &Commit| {
+            format!("{}{}: {}", commit.id, numbers.at(" at", commit.number), commit.subject)
+        };
+        let listed =
+            notes.sparing(60, |notes| rest.iter().take_while(|commit| notes.push(described(commit))).count());
         if let Some(next) = rest.get(listed) {
             notes.push(format!("older commits follow{}", notes.at(" from", next.number)));
         }
@@ -114,7 +143,8 @@ impl History {
 impl Reader for History {
     fn read_line(&mut self, line: &Line) -> Ownership {
         let text = line.text;
-        let starts_commit = if self.is_one_line { one_line(text) } else { long_form(text).map(|id| (id, &b""[..])) };
+        let starts_commit =
+            if self.is_one_line { one_line(text) } else { long_form(text).map(|id| (id, &b""[..])) };
         if let Some((id, subject)) = starts_commit {
             self.begin_commit(line.number, id, subject);
             return Ownership::Own;
@@ -126,10 +156,18 @@ impl Reader for History {
         let body = without_graph(text);
         if self.is_in_header && !is_blank(body) && (is_indented(text) || !is_field(body)) {
             self.is_in_header = false;
-            self.commits.last_mut().into_iter().for_each(|commit| commit.subject = clipped(body, MAX_SUBJECT_BYTES));
+            self.commits
+                .last_mut()
+                .into_iter()
+                .for_each(|commit| commit.subject = clipped(body, MAX_SUBJECT_BYTES));
         }
         // What git prints of a commit is indented, or has one of a few starts, or is a name with no spaces.
-        let is_own = text.is_empty() || b" \t+-@\\*|/".contains(&text[0]) || is_field(text) || starts_file(text) || !text.contains(&b' ') || text.get(1) == Some(&b'\t')
+        let is_own = text.is_empty()
+            || b" \t+-@\\*|/".contains(&text[0])
+            || is_field(text)
+            || starts_file(text)
+            || !text.contains(&b' ')
+            || text.get(1) == Some(&b'\t')
             || self.has_patches && is_file_header(text);
         if is_own && self.count > 0 { Ownership::Own } else { Ownership::Foreign }
     }
@@ -160,7 +198,9 @@ impl Layout for History {
             }
             return start.show(page, page.left());
         }
-        let for_list = self.list_from(page.notes(page.left() / 5 * if whole.is_near_cap() { 1 } else { 3 }), second).len();
+        let for_list = self
+            .list_from(page.notes(page.left() / 5 * if whole.is_near_cap() { 1 } else { 3 }), second)
+            .len();
         page.within(page.left().saturating_sub(for_list), |page| {
             if start.would_fit(page, second) || whole.is_near_cap() {
                 return start.show(page, page.left());
@@ -172,7 +212,9 @@ impl Layout for History {
             self.newest_patch.show_changes(page);
         });
         let shown_whole = self.commits.iter().take_while(|commit| commit.number + 8 < start.next).last();
-        page.add_notes(self.list_from(page.notes(usize::MAX), shown_whole.map_or(second, |commit| commit.number + 1)));
+        page.add_notes(
+            self.list_from(page.notes(usize::MAX), shown_whole.map_or(second, |commit| commit.number + 1)),
+        );
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

@@ -34,7 +34,8 @@ struct Cases {
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let start = start_of_markup(sample.bytes)?;
-    contains(&sample.bytes[start..sample.bytes.len().min(start + 512)], "<testsuite").then(|| Recognised::from_byte(start, Report::default()))
+    contains(&sample.bytes[start..sample.bytes.len().min(start + 512)], "<testsuite")
+        .then(|| Recognised::from_byte(start, Report::default()))
 }
 
 impl Listener for Cases {
@@ -49,7 +50,9 @@ impl Listener for Cases {
             (b"failure" | b"error", false) => {
                 let (kind, message) = (tag.attribute("type"), tag.attribute("message").unwrap_or_default());
                 let kind = kind.filter(|kind| !kind.is_empty() && !message.starts_with(kind));
-                let message = kind.map_or(message.into(), |kind| [kind, if message.is_empty() { b"" } else { b": " }, message].concat());
+                let message = kind.map_or(message.into(), |kind| {
+                    [kind, if message.is_empty() { b"" } else { b": " }, message].concat()
+                });
                 self.failure = Some((tag.number, message, Vec::new()));
             }
             _ => {}
@@ -74,9 +77,16 @@ impl Cases {
         let cause = lines.find(|line| !is_blank(line)).unwrap_or(b"(no message)").trim_ascii().into();
         let lines = || body.split(|&byte| byte == b'\n');
         // Python writes the innermost frame last, and the others first.
-        let is_frame = |line: &&[u8]| line.trim_ascii_start().starts_with(b"at ") && !contains(line, "org.junit") && !contains(line, "node_modules");
+        let is_frame = |line: &&[u8]| {
+            line.trim_ascii_start().starts_with(b"at ")
+                && !contains(line, "org.junit")
+                && !contains(line, "node_modules")
+        };
         let place = lines().filter(is_frame).find_map(place_in).or_else(|| lines().rev().find_map(place_in));
-        self.causes.add(number, Failure { cause, place: place.unwrap_or_default(), test: decoded(&test), lines: Vec::new() });
+        self.causes.add(
+            number,
+            Failure { cause, place: place.unwrap_or_default(), test: decoded(&test), lines: Vec::new() },
+        );
     }
 }
 
@@ -98,7 +108,11 @@ impl Layout for Report {
         start.show(page, END_BYTES.min(page.left() / 4));
         whole.ends.show_end(page, END_BYTES.min(page.left() / 8));
         let mut notes = page.notes(usize::MAX);
-        notes.push(format!("{}: {} failed or in error, {skipped} skipped", counted(count, "test case"), causes.total()));
+        notes.push(format!(
+            "{}: {} failed or in error, {skipped} skipped",
+            counted(count, "test case"),
+            causes.total()
+        ));
         if causes.total() > 0 {
             causes.describe(&mut notes, "test");
         }

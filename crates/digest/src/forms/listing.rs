@@ -8,7 +8,8 @@ use crate::text::look::{contains, is_path, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
-pub const FORM: Form = Form { name: "listing", why: "most lines are paths, or names under a directory", recognise };
+pub const FORM: Form =
+    Form { name: "listing", why: "most lines are paths, or names under a directory", recognise };
 
 /// So much of each end is shown as it is written.
 const END_BYTES: usize = 400;
@@ -35,13 +36,18 @@ struct Listing {
 }
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
-    let is_name = |line: &[u8]| line.len() < 120 && line.iter().filter(|&&byte| byte == b' ').count() < 3 && !line.starts_with(b" ");
+    let is_name = |line: &[u8]| {
+        line.len() < 120 && line.iter().filter(|&&byte| byte == b' ').count() < 3 && !line.starts_with(b" ")
+    };
     let starts_section = sample.lines().next().is_some_and(|line| line.ends_with(b":"));
-    let style = if sample.mostly(0.9, |line| path_in(line).is_some()) && sample.mostly(0.6, |line| line.contains(&b'/') || line.contains(&b'\\')) {
+    let style = if sample.mostly(0.9, |line| path_in(line).is_some())
+        && sample.mostly(0.6, |line| line.contains(&b'/') || line.contains(&b'\\'))
+    {
         Style::Paths
     } else if starts_section
         && sample.mostly(0.95, |line| is_name(line) || long_entry(line).is_some())
-        && sample.count(|line| line.ends_with(b":") && line.contains(&b'/')) * 2 >= sample.count(|line| line.ends_with(b":")).max(2) - 1
+        && sample.count(|line| line.ends_with(b":") && line.contains(&b'/')) * 2
+            >= sample.count(|line| line.ends_with(b":")).max(2) - 1
         && (sample.count(|line| line.ends_with(b":")) > 1 || sample.runs(&["ls"]))
     {
         Style::Sections
@@ -56,25 +62,33 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
 
 fn path_in(line: &[u8]) -> Option<(&[u8], Option<Size<'_>>)> {
     let is_one = |path: &[u8]| {
-        let is_name = || !path.is_empty() && path.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._-@".contains(byte));
+        let is_name = || {
+            !path.is_empty() && path.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._-@".contains(byte))
+        };
         let has_colon = path.get(2..).is_some_and(|rest| rest.contains(&b':'));
         !has_colon && (is_path(path) || is_name() || path.starts_with(b"./") && !contains(path, "  "))
     };
     let sized = || {
         let (written, path) = line.split_at(memchr::memchr(b'\t', line)?);
         let (whole, rest) = leading_number(written)?;
-        let tenths = rest.strip_prefix(b".").and_then(|rest| rest.first()).map_or(0, |digit| u64::from(digit & 15));
-        let power = rest.last().and_then(|unit| b"KMGTP".iter().position(|each| each == unit)).map_or(0, |at| at + 1);
+        let tenths =
+            rest.strip_prefix(b".").and_then(|rest| rest.first()).map_or(0, |digit| u64::from(digit & 15));
+        let power =
+            rest.last().and_then(|unit| b"KMGTP".iter().position(|each| each == unit)).map_or(0, |at| at + 1);
         Some((&path[1..], Some((written, (whole * 10 + tenths).saturating_mul(1 << (10 * power))))))
     };
     let whole = || (!line.contains(&b'\t')).then_some((line, None));
-    sized().or_else(whole).filter(|(path, size)| is_one(path) || size.is_some() && path.contains(&b'/') && !path.contains(&b'\t'))
+    sized().or_else(whole).filter(|(path, size)| {
+        is_one(path) || size.is_some() && path.contains(&b'/') && !path.contains(&b'\t')
+    })
 }
 
 /// The name in a line of `ls -l`.
 fn long_entry(line: &[u8]) -> Option<&[u8]> {
-    matches!(line, [b'-' | b'd' | b'l' | b'c' | b'b' | b'p' | b's', b'r' | b'-', b'w' | b'-', ..]).then_some(())?;
-    let skip_field = |rest: &'_ [u8]| Some(rest.len() - rest[memchr::memchr(b' ', rest)?..].trim_ascii_start().len());
+    matches!(line, [b'-' | b'd' | b'l' | b'c' | b'b' | b'p' | b's', b'r' | b'-', b'w' | b'-', ..])
+        .then_some(())?;
+    let skip_field =
+        |rest: &'_ [u8]| Some(rest.len() - rest[memchr::memchr(b' ', rest)?..].trim_ascii_start().len());
     let start = (0..8).try_fold(0, |start, _| Some(start + skip_field(&line[start..])?))?;
     line[start..].split(|&byte| byte == b'>').next().map(|name| name.strip_suffix(b" -").unwrap_or(name))
 }
@@ -103,7 +117,9 @@ impl Listing {
     fn read_section(&mut self, text: &[u8]) -> Option<()> {
         match text {
             [] => self.is_in_section = false,
-            [directory @ .., b':'] if !self.is_in_section => (self.directory, self.is_in_section) = (directory.into(), true),
+            [directory @ .., b':'] if !self.is_in_section => {
+                (self.directory, self.is_in_section) = (directory.into(), true)
+            }
             _ if !self.is_in_section || text.starts_with(b"ls: ") => return None,
             _ if text.strip_prefix(b"total ").and_then(leading_number).is_some() => {}
             _ => match long_entry(text).unwrap_or(text) {
@@ -147,13 +163,20 @@ impl Layout for Listing {
         whole.ends.show_end(page, END_BYTES.min(page.left() / 10));
         let mut notes = page.notes(usize::MAX);
         let figure = if self.tree.has_sizes { "its size" } else { "how many lie under it" };
-        notes.push(format!("{} entries, from the top down, each directory with {figure}; grep for a name to see more", self.tree.paths()));
+        notes.push(format!(
+            "{} entries, from the top down, each directory with {figure}; grep for a name to see more",
+            self.tree.paths()
+        ));
         self.tree.describe(&mut notes);
         page.add_notes(notes);
         whole.ends.start().show(page, if whole.is_near_cap() { page.left() } else { 0 });
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        if self.tree.first_level_bytes() > USUAL_ROOM * 3 / 4 { whole.reading_room() } else { whole.data_room() }
+        if self.tree.first_level_bytes() > USUAL_ROOM * 3 / 4 {
+            whole.reading_room()
+        } else {
+            whole.data_room()
+        }
     }
 }

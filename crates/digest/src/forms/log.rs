@@ -13,9 +13,14 @@ pub const FORM: Form = Form {
 pub fn is_log(whole: &Whole) -> bool {
     let census = &whole.ranking.census;
     let worded = census.lines - census.wordless;
-    let is_run = whole.has_failed || whole.ends.convention.is_stamped || census.failures * 100 > worded || census.styled * 50 > worded || census.passes * 10 > worded;
+    let is_run = whole.has_failed
+        || whole.ends.convention.is_stamped
+        || census.failures * 100 > worded
+        || census.styled * 50 > worded
+        || census.passes * 10 > worded;
     // Of a few very long lines, the ranking has only scraps.
-    let is_ranked = census.whole_bytes * 4 > whole.ends.total || census.lines > 100 && census.bytes * 2 > whole.ends.total;
+    let bytes = whole.ends.total.saturating_sub(whole.passed_over_bytes);
+    let is_ranked = census.whole_bytes * 4 > bytes || census.lines > 100 && census.bytes * 2 > bytes;
     (is_run || census.repeats * 2 > worded) && (is_ranked || census.styled * 2 > worded)
 }
 

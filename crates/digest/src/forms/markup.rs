@@ -31,17 +31,26 @@ struct Parts {
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let start = start_of_markup(sample.bytes)?;
     let opening = sample.bytes[start..sample.bytes.len().min(start + 2048)].to_ascii_lowercase();
-    let is_html = ["<html", "doctype html", "<div", "<body", "<h1"].iter().any(|mark| contains(&opening, mark));
+    let is_html =
+        ["<html", "doctype html", "<div", "<body", "<h1"].iter().any(|mark| contains(&opening, mark));
     let outline = Outline::new(if is_html { "headings and anchors" } else { "outer elements" });
-    Some(Recognised::from_byte(start, Markup { scanner: Scanner::default(), parts: Parts { is_html, outline, heading: None } }))
+    Some(Recognised::from_byte(
+        start,
+        Markup { scanner: Scanner::default(), parts: Parts { is_html, outline, heading: None } },
+    ))
 }
 
 impl Listener for Parts {
     fn tag(&mut self, tag: &Tag) {
         if !self.is_html {
-            if !tag.is_closing && (1..=MAX_XML_DEPTH).contains(&tag.depth) {
+            if !tag.is_closing && (1..=MAX_XML_DEPTH).contains(&tag.depth) && self.outline.wants(tag.depth) {
                 let name = NAMING_ATTRIBUTES.iter().find_map(|name| tag.attribute(name));
-                self.outline.add(tag.number, tag.depth, &[b"<", tag.text, b">"].concat(), name.unwrap_or(tag.name));
+                self.outline.add(
+                    tag.number,
+                    tag.depth,
+                    &[b"<", tag.text, b">"].concat(),
+                    name.unwrap_or(tag.name),
+                );
             }
             return;
         }
@@ -55,7 +64,8 @@ impl Listener for Parts {
             (Some(_), true) => {
                 let Some((number, level, text)) = self.heading.take() else { return };
                 let text = decoded(&text);
-                let words: Vec<_> = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
+                let words: Vec<_> =
+                    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
                 let name = words.join(&b' ');
                 self.outline.add(number, level, &[b"<", tag.name, b"> ", &name].concat(), &name);
             }

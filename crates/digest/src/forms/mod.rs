@@ -32,10 +32,10 @@ pub const FORMS: &[Form] = &[
     diff::FORM,
     search::FORM,
     listing::FORM,
-    failures::FORM,
     findings::FORM,
     table::FORM,
     document::FORM,
+    failures::FORM,
 ];
 
 /// For a text that turns out to have none of those.

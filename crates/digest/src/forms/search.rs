@@ -12,7 +12,8 @@ use crate::text::look::{has_extension, is_path, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
-pub const FORM: Form = Form { name: "search", why: "most lines are a file's name and a line of it", recognise };
+pub const FORM: Form =
+    Form { name: "search", why: "most lines are a file's name and a line of it", recognise };
 
 const SEARCHERS: [&str; 6] = ["grep", "egrep", "rg", "ag", "ack", "Select-String"];
 
@@ -37,14 +38,18 @@ enum Part<'a> {
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let numbered = sample.lines().take(40).filter(|line| hit_in(line, true).is_some()).count();
-    let has_numbers = numbered * 2 > sample.lines().take(40).filter(|line| hit_in(line, false).is_some()).count();
+    let has_numbers =
+        numbered * 2 > sample.lines().take(40).filter(|line| hit_in(line, false).is_some()).count();
     let (mut hits, mut messages, mut headed) = (0, 0, 0);
     let is_part = |line: &[u8]| match part_of(line, has_numbers) {
         Some(Part::Hit(_, rest)) => {
             hits += 1;
             // A linter writes `a.py:1:2: message`, with a single space.
             let rest = leading_number(rest).and_then(|(_, rest)| rest.strip_prefix(b":")).unwrap_or(rest);
-            messages += usize::from(matches!(rest, [b' ', b'A'..=b'Z' | b'a'..=b'z' | b'[' | b'\'' | b'"' | b'`', ..]));
+            messages += usize::from(matches!(
+                rest,
+                [b' ', b'A'..=b'Z' | b'a'..=b'z' | b'[' | b'\'' | b'"' | b'`', ..]
+            ));
             true
         }
         Some(Part::NumberedHit) => {
@@ -64,7 +69,8 @@ fn hit_in(line: &[u8], has_numbers: bool) -> Option<(&[u8], &[u8])> {
     // A path of Windows has a colon after its drive.
     let drive = if matches!(line, [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
     let (path, rest) = line.split_at(drive + memchr(b':', &line[drive..])?);
-    let rest = after_number(&rest[1..], b':').or((!has_numbers && !rest.starts_with(b"::") && !rest.starts_with(b"://")).then_some(&rest[1..]))?;
+    let rest = after_number(&rest[1..], b':')
+        .or((!has_numbers && !rest.starts_with(b"::") && !rest.starts_with(b"://")).then_some(&rest[1..]))?;
     let is_bare_name = || has_numbers && path.iter().all(u8::is_ascii_alphabetic) && path.len() > 5;
     (is_path(path) && (has_numbers || has_extension(path)) || is_bare_name()).then_some((path, rest))
 }
@@ -79,11 +85,21 @@ fn part_of(line: &[u8], has_numbers: bool) -> Option<Part<'_>> {
         memchr_iter(b'-', line).take(12).find(is_after_path).filter(|&at| is_path(&line[..at]))
     };
     match (hit_in(line, has_numbers), context()) {
-        (Some((path, rest)), context) if context.is_none_or(|end| path.len() < end) => Some(Part::Hit(path, rest)),
+        (Some((path, rest)), context) if context.is_none_or(|end| path.len() < end) => {
+            Some(Part::Hit(path, rest))
+        }
         (_, Some(_)) => Some(Part::Context),
         // A time of day is no line number.
-        _ if after_number(line, b':').is_some_and(|rest| !matches!(rest, [b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', ..])) => Some(Part::NumberedHit),
-        _ if matches!(line, b"--" | b"") || after_number(line, b'-').is_some_and(|rest| after_number(rest, b'-').is_none()) => Some(Part::Context),
+        _ if after_number(line, b':')
+            .is_some_and(|rest| !matches!(rest, [b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', ..])) =>
+        {
+            Some(Part::NumberedHit)
+        }
+        _ if matches!(line, b"--" | b"")
+            || after_number(line, b'-').is_some_and(|rest| after_number(rest, b'-').is_none()) =>
+        {
+            Some(Part::Context)
+        }
         _ => is_path(line).then_some(Part::Heading),
     }
 }
@@ -92,7 +108,9 @@ impl Reader for Search {
     fn read_line(&mut self, line: &Line) -> Ownership {
         let text = line.text;
         let part = match text.strip_prefix(&self.last[..]) {
-            Some([b':', rest @ ..]) if !self.last.is_empty() => Some(Part::Hit(&text[..self.last.len()], rest)),
+            Some([b':', rest @ ..]) if !self.last.is_empty() => {
+                Some(Part::Hit(&text[..self.last.len()], rest))
+            }
             _ if self.heading.is_some() && after_number(text, b':').is_some() => Some(Part::NumberedHit),
             _ => part_of(text, self.has_numbers),
         };
@@ -101,7 +119,9 @@ impl Reader for Search {
                 self.files.add(path, line.number);
                 path.clone_into(&mut self.last);
             }
-            Some(Part::NumberedHit) => _ = self.files.add(self.heading.as_deref().unwrap_or_default(), line.number),
+            Some(Part::NumberedHit) => {
+                _ = self.files.add(self.heading.as_deref().unwrap_or_default(), line.number)
+            }
             Some(Part::Heading) => self.heading = Some(text.into()),
             Some(Part::Context) => {}
             None => return Ownership::Foreign,
@@ -119,12 +139,22 @@ impl Layout for Search {
         whole.show_foreign(page);
         let mut notes = page.notes(if whole.is_near_cap() { page.left() / 2 } else { page.left() / 4 * 3 });
         let named = self.files.items.iter().filter(|item| !item.name.is_empty());
-        let files: Vec<_> = named.map(|item| File { path: &item.name, figure: item.count.to_string(), weight: item.count.least, first: item.first }).collect();
+        let files: Vec<_> = named
+            .map(|item| File {
+                path: &item.name,
+                figure: item.count.to_string(),
+                weight: item.count.least,
+                first: item.first,
+            })
+            .collect();
         let hits = counted(self.files.total, "hit");
         if files.is_empty() {
             notes.push(format!("{hits} in all"));
         } else {
-            notes.push(format!("{hits} in {}, as follows; grep for a file's name to see its hits", counted(self.files.distinct(), "file")));
+            notes.push(format!(
+                "{hits} in {}, as follows; grep for a file's name to see its hits",
+                counted(self.files.distinct(), "file")
+            ));
             files::list(&mut notes, &files, page.left() / if whole.is_near_cap() { 6 } else { 2 });
         }
         page.add_notes(notes);

@@ -49,13 +49,31 @@ struct Table {
 }
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
-    let middle = sample.lines().nth(sample.len() / 2).filter(|line| !is_record(line) && !matches!(line, [.., b'{' | b'}' | b';']))?;
-    let (mut columns, is_logged) = (b",\t;| ".iter().map(|&separator| Columns::of(middle, separator)), sample.run_share > 0.1);
+    let middle = sample
+        .lines()
+        .nth(sample.len() / 2)
+        .filter(|line| line.len() > 2 && !is_record(line) && !matches!(line, [.., b'{' | b'}' | b';']))?;
+    let (mut columns, is_logged) =
+        (b",\t;| ".iter().map(|&separator| Columns::of(middle, separator)), sample.run_share > 0.1);
     let is_so = |columns: &Columns| match columns.separator {
-        b' ' => !is_logged && !sample.has_failed && sample.styled_share < 0.1 && sample.mostly(0.9, |line| is_aligned(line) || is_numeric(line)),
+        b' ' => {
+            !is_logged
+                && !sample.has_failed
+                && sample.styled_share < 0.1
+                && sample.mostly(0.9, |line| is_aligned(line) || is_numeric(line))
+        }
         // In a sentence, a space follows.
-        b',' | b';' if count(middle, |lanes| [lanes.equal(columns.separator) & lanes.equal(b' ') >> 1])[0] * 2 >= columns.count - 1 => false,
-        _ => !is_logged && (columns.count > 2 || columns.count == 2 && !middle.contains(&b' ')) && sample.mostly(0.9, |line| columns.fit(line)),
+        b',' | b';'
+            if count(middle, |lanes| [lanes.equal(columns.separator) & lanes.equal(b' ') >> 1])[0] * 2
+                >= columns.count - 1 =>
+        {
+            false
+        }
+        _ => {
+            !is_logged
+                && (columns.count > 2 || columns.count == 2 && !middle.contains(&b' '))
+                && sample.mostly(0.9, |line| columns.fit(line))
+        }
     };
     let columns = columns.find(is_so)?;
     let mut counts: Vec<_> = sample.lines().map(|line| columns.fields(line).count()).collect();
@@ -81,7 +99,8 @@ fn is_aligned(line: &[u8]) -> bool {
 }
 
 fn is_numeric(line: &[u8]) -> bool {
-    line.iter().all(|byte| byte.is_ascii_digit() || b" .-+e".contains(byte)) && line.iter().any(u8::is_ascii_digit)
+    line.iter().all(|byte| byte.is_ascii_digit() || matches!(byte, b' ' | b'.' | b'-' | b'+' | b'e'))
+        && line.iter().any(u8::is_ascii_digit)
 }
 
 impl Columns {
@@ -95,7 +114,9 @@ impl Columns {
             is_quoted ^= byte == b'"' && self.separator != b' ';
             byte == self.separator && !is_quoted
         };
-        line.split(ends_field).filter(move |field| self.separator != b' ' || !field.is_empty()).map(<[u8]>::trim_ascii)
+        line.split(ends_field)
+            .filter(move |field| self.separator != b' ' || !field.is_empty())
+            .map(<[u8]>::trim_ascii)
     }
 
     fn fit(self, line: &[u8]) -> bool {
@@ -104,6 +125,9 @@ impl Columns {
 
     fn split(self, line: &[u8], tokens: &mut Vec<Token>) {
         tokens.clear();
+        if self.count == 1 && !line.contains(&self.separator) {
+            return tokens.push(Token::of(line));
+        }
         tokens.extend(self.fields(line).map(Token::of_field));
     }
 }
@@ -116,14 +140,18 @@ impl Table {
             Some((self.watch.judge(&self.tokens, row.number)?, row))
         };
         let mut odd: Vec<_> = std::mem::take(&mut self.candidates).into_iter().filter_map(judge).collect();
-        odd.sort_by_key(|(oddity, row)| (Reverse(if *oddity == Oddity::RareValue { Oddity::NewValue } else { *oddity }), row.number));
+        odd.sort_by_key(|(oddity, row)| {
+            (Reverse(if *oddity == Oddity::RareValue { Oddity::NewValue } else { *oddity }), row.number)
+        });
         odd.truncate(MAX_CANDIDATES / 4);
         odd
     }
 
     /// A first row with no numbers, over columns that have them.
     fn header(&self) -> Option<&Excerpt> {
-        let has_number = |row: &Excerpt| self.columns.fields(&row.text).any(|field| !Token::of_field(field).number.is_nan());
+        let has_number = |row: &Excerpt| {
+            self.columns.fields(&row.text).any(|field| !Token::of_field(field).number.is_nan())
+        };
         self.first.as_ref().filter(|first| !has_number(first) && self.watch.has_numbers())
     }
 
@@ -134,9 +162,19 @@ impl Table {
         });
         let Some(header) = self.header().filter(|header| self.columns.fit(&header.text)) else { return };
         for (name, counts) in self.columns.fields(&header.text).zip(self.watch.counts()) {
-            let Some(counts) = counts.filter(|counts| counts.len() > 1 && counts.iter().map(|&(_, count)| u64::from(count)).sum::<u64>() == self.rows - 1) else { continue };
-            let described: Option<Vec<_>> = counts.iter().map(|(hash, count)| Some(format!("{} {count}", self.values.get(hash)?))).collect();
-            described.map(|values| notes.push(format!("rows by {}: {}", clipped(name, MAX_VALUE_BYTES), values.join(", "))));
+            let Some(counts) = counts.filter(|counts| {
+                counts.len() > 1
+                    && counts.iter().map(|&(_, count)| u64::from(count)).sum::<u64>() == self.rows - 1
+            }) else {
+                continue;
+            };
+            let described: Option<Vec<_>> = counts
+                .iter()
+                .map(|(hash, count)| Some(format!("{} {count}", self.values.get(hash)?)))
+                .collect();
+            described.map(|values| {
+                notes.push(format!("rows by {}: {}", clipped(name, MAX_VALUE_BYTES), values.join(", ")))
+            });
         }
     }
 }
@@ -146,7 +184,12 @@ impl Reader for Table {
         let (text, columns) = (line.text, self.columns);
         columns.split(text, &mut self.tokens);
         let is_row = match columns.separator {
-            b' ' => is_numeric(text) || is_aligned(text) || self.tokens.len() == columns.count && columns.count > 2 || line.number == 1,
+            b' ' => {
+                is_numeric(text)
+                    || is_aligned(text)
+                    || self.tokens.len() == columns.count && columns.count > 2 && first_failure(text).is_none()
+                    || line.number == 1
+            }
             _ => self.tokens.len() == columns.count || line.added_bytes > 0,
         };
         if !is_row {
@@ -163,15 +206,25 @@ impl Reader for Table {
         if line.added_bytes == 0 && self.watch.observe(&self.tokens, line.number) {
             self.candidates.push(line.excerpt());
             if self.values.len() < MAX_CANDIDATES {
-                for (field, token) in columns.fields(text).zip(&self.tokens).zip(self.watch.varied()).filter_map(|(pair, is_varied)| (!is_varied).then_some(pair)) {
-                    self.values.entry(token.hash).or_insert_with(|| if field.is_empty() { "(empty)".into() } else { clipped(field, MAX_VALUE_BYTES) });
+                for (field, token) in columns
+                    .fields(text)
+                    .zip(&self.tokens)
+                    .zip(self.watch.varied())
+                    .filter_map(|(pair, is_varied)| (!is_varied).then_some(pair))
+                {
+                    self.values.entry(token.hash).or_insert_with(|| {
+                        if field.is_empty() { "(empty)".into() } else { clipped(field, MAX_VALUE_BYTES) }
+                    });
                 }
             }
             if self.candidates.len() > MAX_CANDIDATES {
                 self.candidates = self.judge().into_iter().map(|(_, row)| row).collect();
             }
         }
-        if self.failures.len() <= MAX_FAILURES && self.tokens.iter().any(|token| token.number.is_nan()) && first_failure(text).is_some() {
+        if self.failures.len() <= MAX_FAILURES
+            && self.tokens.iter().any(|token| token.number.is_nan())
+            && first_failure(text).is_some()
+        {
             self.failures.push(line.excerpt());
         }
         Ownership::Own
@@ -185,7 +238,9 @@ impl Reader for Table {
 
 impl Layout for Table {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        self.first.iter().for_each(|first| _ = page.show_clipped(first.quote(), page.left() / 3, Reason::Because("the first row")));
+        self.first.iter().for_each(|first| {
+            _ = page.show_clipped(first.quote(), page.left() / 3, Reason::Because("the first row"))
+        });
         page.within(page.left() / 3, |page| whole.ranking.show_failures(page));
         whole.show_foreign(page);
         let mut notes = page.notes((page.left() / 20).max(48));
@@ -196,7 +251,9 @@ impl Layout for Table {
             for row in self.failures.iter().filter(|_| self.failures.len() <= MAX_FAILURES) {
                 page.show(row.quote(), Reason::Because("one of a few rows with a failure word"));
             }
-            for (oddity, row) in self.odd.iter().filter(|(oddity, _)| has_room || oddity.is_surprising()).take(MAX_ODD) {
+            for (oddity, row) in
+                self.odd.iter().filter(|(oddity, _)| has_room || oddity.is_surprising()).take(MAX_ODD)
+            {
                 page.show(row.quote(), Reason::Because(oddity.describe()));
             }
         });

@@ -70,7 +70,9 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth]) -> Vec<Choice> {
     let (mut texts, mut crowds) = (HashSet::default(), HashMap::<(Key, bool), u32>::default());
     texts.reserve(512);
     let (mut wanted, mut bytes) = (Vec::with_capacity(512), 0);
-    for mut choice in lazily_in_order(store.entries.iter().zip(worths).zip(0..).filter_map(candidate).collect()) {
+    for mut choice in
+        lazily_in_order(store.entries.iter().zip(worths).zip(0..).filter_map(candidate).collect())
+    {
         let (entry, worth) = (&store.entries[choice.index as usize], worths[choice.index as usize]);
         if let Priority::Worth(total) = &mut choice.priority {
             let (kind, family) = kinds.get(entry.kind);
@@ -80,8 +82,11 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth]) -> Vec<Choice> {
                 (kind.count > CROWD_OF_A_KIND).then_some(kind.key)
             };
             let is_odd = worth.oddity * 2.0 > *total;
-            let place = crowd.map(|crowd| *crowds.entry((crowd, is_odd)).and_modify(|seen| *seen += 1).or_insert(1));
-            let is_context = worth.context + worth.clues >= weights.context_in_a_crowd && kind.clues.severity == Severity::None && !kind.clues.is_pass;
+            let place =
+                crowd.map(|crowd| *crowds.entry((crowd, is_odd)).and_modify(|seen| *seen += 1).or_insert(1));
+            let is_context = worth.context + worth.clues >= weights.context_in_a_crowd
+                && kind.clues.severity == Severity::None
+                && !kind.clues.is_pass;
             if place > Some(if is_odd { ODD_OF_A_CROWD } else { SHOWN_OF_A_CROWD }) && !is_context {
                 continue;
             }

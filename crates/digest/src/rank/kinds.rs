@@ -48,7 +48,7 @@ impl Kinds {
 
     /// Only the first line of a kind is read closely, which is what makes a long log quick.
     #[inline]
-    pub fn count(&mut self, line: &[u8], shape: Shape, copies: u32) -> KindId {
+    pub fn count(&mut self, line: &[u8], shape: Shape) -> KindId {
         let mut id = self.id_of(shape.kind, shape, || clues_in(line, shape.has_digits));
         let first = self.kinds[id as usize];
         if first.clues.hangs_on_number && first.count > 0 {
@@ -59,9 +59,9 @@ impl Kinds {
             }
         }
         let kind = &mut self.kinds[id as usize];
-        kind.count = kind.count.saturating_add(copies);
+        kind.count = kind.count.saturating_add(1);
         let family = &mut self.families[kind.family as usize];
-        family.lines = family.lines.saturating_add(copies);
+        family.lines = family.lines.saturating_add(1);
         id
     }
 
@@ -69,7 +69,8 @@ impl Kinds {
     fn id_of(&mut self, key: Key, shape: Shape, clues: impl FnOnce() -> Clues) -> KindId {
         *self.kind_ids.entry(key).or_insert_with(|| {
             let clues = if key == 0 { Clues::default() } else { clues() };
-            let key_of_family = if clues.is_pass { PASSES } else { combine(shape.family, clues.severity as u64) };
+            let key_of_family =
+                if clues.is_pass { PASSES } else { combine(shape.family, clues.severity as u64) };
             let family = *self.family_ids.entry(key_of_family).or_insert_with(|| {
                 self.families.push(Family { key: key_of_family, ..Family::default() });
                 self.families.len() as u32 - 1
@@ -92,11 +93,21 @@ impl Kinds {
 
     /// If there are too many, keeps the commonest and those `in_use`, which it renumbers.
     pub fn forget_rarest<'a>(&mut self, in_use: impl Iterator<Item = &'a mut KindId>) {
-        if self.kinds.len() < MAX_KINDS {
-            return;
+        if self.kinds.len() >= MAX_KINDS {
+            let mut counts: Vec<_> = self.kinds.iter().map(|kind| kind.count).collect();
+            self.forget_up_to(*counts.select_nth_unstable(self.kinds.len() - MAX_KINDS / 3).1, in_use);
         }
-        let mut counts: Vec<_> = self.kinds.iter().map(|kind| kind.count).collect();
-        let least = *counts.select_nth_unstable(self.kinds.len() - MAX_KINDS / 3).1;
+    }
+
+    /// Keeps only those `in_use`. No line may be counted after this.
+    pub fn shrink<'a>(&mut self, in_use: impl Iterator<Item = &'a mut KindId>) {
+        self.forget_up_to(u32::MAX, in_use);
+        (self.kind_ids, self.family_ids) = Default::default();
+        self.kinds.shrink_to_fit();
+        self.families.shrink_to_fit();
+    }
+
+    fn forget_up_to<'a>(&mut self, least: u32, in_use: impl Iterator<Item = &'a mut KindId>) {
         let (old_kinds, old_families) = (self.kinds.split_off(0), self.families.split_off(0));
         self.kind_ids.clear();
         self.family_ids.clear();

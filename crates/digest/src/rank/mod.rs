@@ -19,7 +19,7 @@ pub use relay::{Relay, Sort};
 pub use remarks::binary_remark;
 use score::Scorer;
 pub use score::Streams;
-use store::{Entry, LetGo, Look, Store, Watched};
+use store::{Entry, Look, Store, Watched};
 pub use weights::Weights;
 
 use crate::Options;
@@ -32,12 +32,12 @@ use crate::text::words::Severity;
 const KEPT_PER_ROOM: usize = 4;
 const MIN_KEPT_BYTES: usize = 96 << 10;
 /// Thinning waits for so much more, which keeps its cost linear.
-const MIN_GROWTH_BYTES: usize = 672 << 10;
+const MIN_GROWTH_BYTES: usize = 1024 << 10;
 /// Before that, each stretch of so many lines loses the dull ones, which takes no scoring.
 const STRETCH_LINES: usize = 4096;
 /// A line is dull if so many of its kind came before it, and no other line is this near.
-const DULL_ORDINAL: u32 = 200;
-const CONTEXT_LINES: usize = 40;
+const DULL_ORDINAL: u32 = 100;
+const CONTEXT_LINES: usize = 32;
 
 /// How many of the ranked lines are of each sort.
 #[derive(Default)]
@@ -92,13 +92,22 @@ impl Ranker {
     /// `buffer` starts with the line's text.
     #[inline]
     fn read(&mut self, line: &Scanned, buffer: &[u8]) {
-        let (text, shape, copies) = (&buffer[..line.length.into()], line.shape, line.copies_before + 1);
+        let (text, shape) = (&buffer[..line.length.into()], line.shape);
         if let Sort::Marker | Sort::Boundary = line.sort {
             self.streams.stderr = if line.sort == Sort::Boundary { line.number } else { self.streams.stderr };
-            let kind = self.kinds.count(b"", Shape::default(), 1);
-            return self.keep(Entry { number: line.number, kind, ordinal: u32::MAX, look: Look::Marker, ..Entry::default() }, text);
+            let kind = self.kinds.count(b"", Shape::default());
+            return self.keep(
+                Entry {
+                    number: line.number,
+                    kind,
+                    ordinal: u32::MAX,
+                    look: Look::Marker,
+                    ..Entry::default()
+                },
+                text,
+            );
         }
-        let id = self.kinds.count(text, shape, copies.try_into().unwrap_or(u32::MAX));
+        let id = self.kinds.count(text, shape);
         let kind = *self.kinds.get(id).0;
         let look = match shape {
             Shape { has_controls: true, .. } if is_binary(text) => Look::Binary,
@@ -110,27 +119,22 @@ impl Ranker {
 
         let (census, bytes) = (&mut self.census, line.bytes);
         let is_shared = line.sort == Sort::Shared;
-        census.lines += copies;
+        census.lines += 1;
         census.bytes += bytes;
         census.whole_bytes += if line.added_bytes == 0 { bytes } else { 0 };
         census.foreign_bytes += if is_shared { 0 } else { bytes };
         census.styled += u64::from(line.is_styled);
         match look {
-            Look::Wordless => census.wordless += copies,
-            Look::Binary => _ = census.utf16.get_or_insert_with(|| utf16_order(text.strip_prefix(b"\0").unwrap_or(text))),
+            Look::Wordless => census.wordless += 1,
+            Look::Binary => {
+                _ = census.utf16.get_or_insert_with(|| utf16_order(text.strip_prefix(b"\0").unwrap_or(text)))
+            }
             _ => {
                 census.records += u64::from(is_record(text));
-                census.repeats += if kind.count > 8 { copies } else { 0 };
+                census.repeats += u64::from(kind.count > 8);
                 census.passes += u64::from(kind.clues.is_pass);
                 census.failures += u64::from(kind.clues.severity == Severity::Failure || line.has_red);
             }
-        }
-        if line.copies_before > 0 {
-            let mut run = LetGo { last: line.number - 1, ..LetGo::new(line.number - line.copies_before) };
-            if look == Look::Text && !shape.has_digits {
-                run.add(kind.key, line.copies_before);
-            }
-            self.store.let_go.push(run);
         }
         let entry = Entry {
             number: line.number,
@@ -147,9 +151,16 @@ impl Ranker {
         self.keep(entry, text);
     }
 
-    fn finish(mut self, streams: Streams) -> Ranking {
+    /// `is_one_of_several` if other rankings will be in memory beside it.
+    fn finish(mut self, streams: Streams, is_one_of_several: bool) -> Ranking {
         self.streams = streams;
         self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
+        if is_one_of_several {
+            self.thin();
+            self.kinds.shrink(self.store.entries.iter_mut().map(|entry| &mut entry.kind));
+            self.store.entries.shrink_to_fit();
+            self.store.texts.shrink_to_fit();
+        }
         self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
         let worths = self.scorer().worths(&self.store.entries);
         Ranking::new(self, worths)
@@ -183,10 +194,9 @@ impl Ranker {
     fn end_stretch(&mut self, last: u64) {
         self.streams.last = last;
         self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
-        if self.store.bytes() > self.max_bytes() {
+        self.drop_dull_lines();
+        if self.store.bytes() > self.max_bytes() / 4 * 3 {
             self.thin();
-        } else {
-            self.drop_dull_lines();
         }
         self.stretch = self.store.entries.len();
     }
@@ -209,15 +219,30 @@ impl Ranker {
     /// Keeps the entries of most worth, and the latest, which are the context of whatever comes next.
     fn thin(&mut self) {
         self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
-        let (worths, recent) = (self.scorer().worths(&self.store.entries), self.store.entries.len().saturating_sub(CONTEXT_LINES));
-        let bin_of = |at: usize, entry: &Entry| if at >= recent || self.streams.is_end(entry.number) && entry.look != Look::Marker { BINS - 1 } else { bin(worths[at].total()) };
+        let (worths, recent) = (
+            self.scorer().worths(&self.store.entries),
+            self.store.entries.len().saturating_sub(CONTEXT_LINES),
+        );
+        let bin_of = |at: usize, entry: &Entry| {
+            if at >= recent || self.streams.is_end(entry.number) && entry.look != Look::Marker {
+                BINS - 1
+            } else {
+                bin(worths[at].total())
+            }
+        };
         let mut bytes_by_bin = [0; BINS];
-        self.store.entries.iter().enumerate().for_each(|(at, entry)| bytes_by_bin[bin_of(at, entry)] += entry.cost());
+        self.store
+            .entries
+            .iter()
+            .enumerate()
+            .for_each(|(at, entry)| bytes_by_bin[bin_of(at, entry)] += entry.cost());
         let mut left = self.kept_bytes();
         let is_last = |&bin: &usize| left.checked_sub(bytes_by_bin[bin]).map(|rest| left = rest).is_none();
         let least = (1..BINS).rev().find(is_last).unwrap_or(0);
         self.store.retain(0, &self.kinds, |at, entry| match bin_of(at, entry) {
-            bin if bin == least && bin > 0 => left.checked_sub(entry.cost()).map(|rest| left = rest).is_some(),
+            bin if bin == least && bin > 0 => {
+                left.checked_sub(entry.cost()).map(|rest| left = rest).is_some()
+            }
             bin => bin > least,
         });
         self.kinds.forget_rarest(self.store.entries.iter_mut().map(|entry| &mut entry.kind));
@@ -225,7 +250,12 @@ impl Ranker {
     }
 
     fn scorer(&self) -> Scorer<'_> {
-        Scorer { weights: &self.weights, kinds: &self.kinds, streams: self.streams, has_failures: self.census.failures > 0 }
+        Scorer {
+            weights: &self.weights,
+            kinds: &self.kinds,
+            streams: self.streams,
+            has_failures: self.census.failures > 0,
+        }
     }
 }
 

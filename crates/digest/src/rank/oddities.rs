@@ -1,6 +1,6 @@
 //! Watches the numbers of each common kind, and the words too of a family that makes up much of the text.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Census;
 use super::kinds::Kinds;
@@ -55,11 +55,15 @@ impl Oddities {
                 None if self.slots > MAX_WATCHED_SLOTS => continue,
                 None => {
                     self.slots += self.tokens.len().clamp(1, MAX_SLOTS);
-                    self.of_kinds.entry(kind.key).and_modify(|(_, has_other)| *has_other = true).or_insert((key, false));
+                    self.of_kinds
+                        .entry(kind.key)
+                        .and_modify(|(_, has_other)| *has_other = true)
+                        .or_insert((key, false));
                     self.watches.entry(key).or_default()
                 }
             };
-            entry.may_be_odd = watch.observe(&self.tokens, entry.number) || is_sample(entry.ordinal, entry.ordinal);
+            entry.may_be_odd =
+                watch.observe(&self.tokens, entry.number) || is_sample(entry.ordinal, entry.ordinal);
             entry.watched = watched;
         }
     }
@@ -86,10 +90,10 @@ impl Oddities {
         }
     }
 
-    /// Whether the ordinary lines of a kind are all alike.
-    pub fn is_uniform(&self, kind: Key) -> bool {
+    /// The kinds whose ordinary lines are all alike.
+    pub fn uniform_kinds(self) -> HashSet<Key> {
         let is_so = |&(key, has_other): &(Key, bool)| !has_other && self.watches.get(&key).is_some_and(Watch::is_uniform);
-        self.of_kinds.get(&kind).is_some_and(is_so)
+        self.of_kinds.iter().filter(|(_, watch)| is_so(watch)).map(|(&kind, _)| kind).collect()
     }
 
     /// Fills `tokens`, and returns the key of the watch that they belong to.

@@ -1,8 +1,9 @@
 //! The ranked lines in order of their worth, and the ways to put them on a page.
 
+use foldhash::HashSet;
+
 use super::choice::{Choice, Priority, choose};
 use super::kinds::Kinds;
-use super::oddities::Oddities;
 use super::remarks::remark_on_gaps;
 use super::score::Worth;
 use super::store::{Entry, Look, Store};
@@ -10,6 +11,7 @@ use super::{Census, Ranker};
 use crate::devices::watch::Oddity;
 use crate::digested::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
+use crate::text::key::Key;
 use crate::text::look::{is_blank, is_code, is_indented, is_prose};
 use crate::text::words::Severity;
 
@@ -33,7 +35,7 @@ pub struct Ranking {
     pub census: Census,
     pub(super) store: Store,
     pub(super) kinds: Kinds,
-    pub(super) oddities: Oddities,
+    pub(super) uniform_kinds: HashSet<Key>,
     worths: Vec<Worth>,
     choices: Vec<Choice>,
 }
@@ -42,7 +44,7 @@ impl Ranking {
     pub(super) fn new(ranker: Ranker, worths: Vec<Worth>) -> Self {
         let choices = choose(&ranker, &worths);
         let Ranker { census, store, kinds, oddities, .. } = ranker;
-        Self { census, store, kinds, oddities, worths, choices }
+        Self { census, store, kinds, uniform_kinds: oddities.uniform_kinds(), worths, choices }
     }
 
     /// As little as the evidence needs.
@@ -121,7 +123,8 @@ impl Ranking {
         ];
         let telling = parts.into_iter().filter(|&(part, _)| part > worth.total() / 20.0);
         let parts: Vec<_> = telling.map(|(part, why)| format!("{why} {part:.3}")).collect();
-        match self.choices.iter().find(|choice| choice.index as usize == index).map(|choice| choice.priority) {
+        match self.choices.iter().find(|choice| choice.index as usize == index).map(|choice| choice.priority)
+        {
             Some(Priority::EndOfStream) => "the first or last line of a stream".into(),
             Some(Priority::Worth(total)) => format!("worth {total:.3}: {}", parts.join(", ")),
             None => "it goes with the lines beside it".into(),
@@ -130,7 +133,9 @@ impl Ranking {
 
     fn show_where(&self, page: &mut Page, is_wanted: impl Fn(usize) -> bool) {
         let entries = &self.store.entries;
-        for (place, choice) in self.choices.iter().filter(|choice| is_wanted(choice.index as usize)).enumerate() {
+        for (place, choice) in
+            self.choices.iter().filter(|choice| is_wanted(choice.index as usize)).enumerate()
+        {
             let (at, share) = (choice.index as usize, (page.left() / 3).max(MIN_CUT_BYTES));
             if page.left() < 8 {
                 break;
@@ -147,7 +152,8 @@ impl Ranking {
     /// that, it adds the punctuation that follows `from`, such as a caret or a closing brace.
     fn bridge(&self, page: &mut Page, side: impl Iterator<Item = usize> + Clone, from: usize) {
         let entries = &self.store.entries;
-        let is_in_a_row = |&at: &usize| entries[at].number.abs_diff(entries[from].number) == at.abs_diff(from) as u64;
+        let is_in_a_row =
+            |&at: &usize| entries[at].number.abs_diff(entries[from].number) == at.abs_diff(from) as u64;
         let near = side.take(MAX_BRIDGE_LINES + 1).take_while(is_in_a_row);
         let mut bytes = 0;
         let mut between = None;
@@ -161,8 +167,11 @@ impl Ranking {
                 break;
             }
         }
-        let is_mark = |&at: &usize| at > from && entries[at].look == Look::Wordless && !is_blank(self.store.text(&entries[at]));
-        let count = between.unwrap_or_else(|| near.clone().take(MAX_BRIDGE_LINES).take_while(is_mark).count());
+        let is_mark = |&at: &usize| {
+            at > from && entries[at].look == Look::Wordless && !is_blank(self.store.text(&entries[at]))
+        };
+        let count =
+            between.unwrap_or_else(|| near.clone().take(MAX_BRIDGE_LINES).take_while(is_mark).count());
         near.take(count).for_each(|at| _ = self.show(page, at));
     }
 

@@ -23,9 +23,8 @@ const LINE_BYTES: usize = 32;
 pub struct Scanned {
     pub number: u64,
     pub shape: Shape,
-    /// Of it and its copies, as they were written.
+    /// As it was written.
     pub bytes: u64,
-    pub copies_before: u64,
     pub length: u16,
     pub added_bytes: u16,
     pub has_red: bool,
@@ -74,26 +73,42 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(options: &Options) -> Self {
-        let shared = Arc::new(Shared { ranker: Mutex::new(Some(Ranker::new(options))), batches: Mutex::default() });
-        Self { batch: Batch::default(), batch_bytes: FIRST_BATCH_BYTES, sent_bytes: 0, shared, helper: options.helper }
+        let shared =
+            Arc::new(Shared { ranker: Mutex::new(Some(Ranker::new(options))), batches: Mutex::default() });
+        Self {
+            batch: Batch::default(),
+            batch_bytes: FIRST_BATCH_BYTES,
+            sent_bytes: 0,
+            shared,
+            helper: options.helper,
+        }
     }
 
     #[inline]
     pub fn push(&mut self, line: &Line, sort: Sort) {
-        let Line { number, text, added_bytes, has_red, is_styled, copies_before, .. } = *line;
-        let (shape, bytes) = (shape_of(line.buffer, text.len()), (line.raw_bytes + 1) * (copies_before + 1));
+        let Line { number, text, added_bytes, has_red, is_styled, .. } = *line;
+        let (shape, bytes) = (shape_of(line.buffer, text.len()), line.raw_bytes + 1);
         let length = text.len() as u16;
-        self.batch.lines.push(Scanned { number, shape, bytes, copies_before, length, added_bytes, has_red, is_styled, sort });
+        self.batch.lines.push(Scanned {
+            number,
+            shape,
+            bytes,
+            length,
+            added_bytes,
+            has_red,
+            is_styled,
+            sort,
+        });
         self.batch.texts.extend_from_slice(text);
         if self.batch.texts.len() + self.batch.lines.len() * LINE_BYTES > self.batch_bytes {
             self.send();
         }
     }
 
-    pub fn finish(mut self, streams: Streams) -> Ranking {
+    pub fn finish(mut self, streams: Streams, is_one_of_several: bool) -> Ranking {
         self.helper = None;
         self.send();
-        lock(&self.shared.ranker).take().expect("it is taken only here").finish(streams)
+        lock(&self.shared.ranker).take().expect("it is taken only here").finish(streams, is_one_of_several)
     }
 
     fn send(&mut self) {

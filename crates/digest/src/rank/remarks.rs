@@ -17,7 +17,9 @@ const MIN_COUNTED: u64 = 5;
 
 pub fn binary_remark(utf16: Option<&str>) -> String {
     match utf16 {
-        Some(order) => format!(", probably UTF-16 text that was read as UTF-8; convert the output with iconv -f {order} -t UTF-8"),
+        Some(order) => format!(
+            ", probably UTF-16 text that was read as UTF-8; convert the output with iconv -f {order} -t UTF-8"
+        ),
         None => ", binary data".into(),
     }
 }
@@ -33,26 +35,41 @@ pub fn remark_on_gaps(page: &mut Page, ranking: &Ranking) {
     for entry in page.numbers().flat_map(|number| store.entries_in(&(number..=number))) {
         let kind = kinds.get(entry.kind).0;
         // A line that only continues another says nothing by itself.
-        let is_continuation = || is_indented(store.text(entry)) && !kind.clues.is_pass && u64::from(kind.count) * 2 < census.lines;
-        if u64::from(kind.count) > MIN_COUNTED && entry.is_ordinary() && !is_continuation() && !page.is_partial(entry.number) {
+        let is_continuation = || {
+            is_indented(store.text(entry)) && !kind.clues.is_pass && u64::from(kind.count) * 2 < census.lines
+        };
+        if u64::from(kind.count) > MIN_COUNTED
+            && entry.is_ordinary()
+            && !is_continuation()
+            && !page.is_partial(entry.number)
+        {
             examples.entry(kind.key).or_default().push(entry);
         }
     }
     let remark = |gap: &RangeInclusive<u64>| {
         let (size, inside) = (gap.end() + 1 - gap.start(), store.entries_in(gap));
-        if census.utf16.is_some() && inside.iter().filter(|entry| entry.look == Look::Binary).count() * 2 > inside.len() {
+        if census.utf16.is_some()
+            && inside.iter().filter(|entry| entry.look == Look::Binary).count() * 2 > inside.len()
+        {
             return Some(((true, u64::MAX), gap.clone(), binary_remark(census.utf16.flatten())));
         }
-        let (key, count, is_exact) = Some(gap).filter(|_| size >= MIN_COUNTED).and_then(|gap| majority(gap, ranking))?;
+        let (key, count, is_exact) =
+            Some(gap).filter(|_| size >= MIN_COUNTED).and_then(|gap| majority(gap, ranking))?;
         let shown = examples.get(&key)?;
         let example = shown[shown.partition_point(|entry| entry.number < *gap.start()).saturating_sub(1)];
-        let has_digits = example.watched != Watched::NoDigits || inside.iter().any(|entry| entry.kind == example.kind && entry.watched != Watched::NoDigits);
-        if count < MIN_COUNTED || has_digits && !ranking.oddities.is_uniform(key) {
+        let has_digits = example.watched != Watched::NoDigits
+            || inside.iter().any(|entry| entry.kind == example.kind && entry.watched != Watched::NoDigits);
+        if count < MIN_COUNTED || has_digits && !ranking.uniform_kinds.contains(&key) {
             return None;
         }
-        let like = if page.numbering.is_plain() { format!("line {}", example.number) } else { "one shown".into() };
+        let like =
+            if page.numbering.is_plain() { format!("line {}", example.number) } else { "one shown".into() };
         let is_trouble = kinds.severity(example.kind) >= Severity::Trouble;
-        Some(((is_trouble, count), gap.clone(), format!(", {count}{} like {like}", if is_exact { "" } else { "+" })))
+        Some((
+            (is_trouble, count),
+            gap.clone(),
+            format!(", {count}{} like {like}", if is_exact { "" } else { "+" }),
+        ))
     };
     let mut remarks: Vec<_> = gaps.iter().filter_map(remark).collect();
     remarks.sort_by_key(|&(weight, ..)| Reverse(weight));
@@ -75,7 +92,8 @@ fn majority(gap: &RangeInclusive<u64>, Ranking { store, kinds, .. }: &Ranking) -
     };
     let (leader, size) = (counts().fold((0, 0), vote).0, gap.end() + 1 - gap.start());
     let count: u64 = counts().filter(|&(key, _)| key == leader).map(|(_, count)| count).sum();
-    let known = |entry: &&Entry| key_of(entry) != leader || !matches!(entry.watched, Watched::No | Watched::ByFamily);
+    let known =
+        |entry: &&Entry| key_of(entry) != leader || !matches!(entry.watched, Watched::No | Watched::ByFamily);
     let accounted = || {
         let of_runs = let_go.iter().map(|run| run.others + run.counts.iter().map(|slot| slot.1).sum::<u64>());
         entries.iter().filter(known).count() as u64 + of_runs.sum::<u64>()

@@ -67,7 +67,8 @@ pub struct Scorer<'a> {
 impl Scorer<'_> {
     pub fn worths(&self, entries: &[Entry]) -> Vec<Worth> {
         let w = self.weights;
-        let mut worths: Vec<_> = entries.iter().map(|entry| Worth { clues: self.clues(entry), ..Worth::default() }).collect();
+        let mut worths: Vec<_> =
+            entries.iter().map(|entry| Worth { clues: self.clues(entry), ..Worth::default() }).collect();
 
         // A message goes on below, the more so through what is laid out as its continuation.
         let mut from_above = Spread::new(w);
@@ -85,7 +86,12 @@ impl Scorer<'_> {
             let fade = if entry.look == Look::Wordless { w.fade_wordless } else { w.fade_above };
             let is_verdict = worth.clues > 0.0 && self.kinds.get(entry.kind).0.clues.is_verdict;
             worth.context += w.above * from_below.step(entry.number, worth.clues, fade)
-                + w.above_verdict * from_verdict.step(entry.number, if is_verdict { worth.clues } else { 0.0 }, w.fade_above_verdict);
+                + w.above_verdict
+                    * from_verdict.step(
+                        entry.number,
+                        if is_verdict { worth.clues } else { 0.0 },
+                        w.fade_above_verdict,
+                    );
             *worth = self.complete(entry, *worth);
         }
         worths
@@ -95,7 +101,9 @@ impl Scorer<'_> {
     #[inline]
     fn clues(&self, entry: &Entry) -> f32 {
         let (w, clues) = (self.weights, self.kinds.get(entry.kind).0.clues);
-        if clues.severity == Severity::None && !clues.has_location && !entry.has_red || matches!(entry.look, Look::Binary | Look::Marker) {
+        if clues.severity == Severity::None && !clues.has_location && !entry.has_red
+            || matches!(entry.look, Look::Binary | Look::Marker)
+        {
             return 0.0;
         }
         let words = match clues.severity {
@@ -108,7 +116,10 @@ impl Scorer<'_> {
         let after = self.streams.lines_after(entry.number) as f32;
         let lateness = w.when_early + (1.0 - w.when_early) / (1.0 + after / w.late_lines);
         let common = self.commonness(entry);
-        strength * lateness.max(0.0) / (1.0 + common.kind * (w.common_kind + w.repeated_kind * common.so_far) + w.common_family * common.family)
+        strength * lateness.max(0.0)
+            / (1.0
+                + common.kind * (w.common_kind + w.repeated_kind * common.so_far)
+                + w.common_family * common.family)
     }
 
     #[inline]
@@ -117,19 +128,28 @@ impl Scorer<'_> {
         let (rarity, repetition) = match entry.look {
             Look::Binary => return Worth::default(),
             Look::Wordless => (0.0, w.context_wordless),
-            _ if entry.ordinal == 1 => (w.rarity / (1.0 + 0.5 * common.family), w.context_family * common.family),
-            _ => (0.0, w.context_family * common.family + w.context_kind * common.kind * common.so_far.min(2.0)),
+            _ if entry.ordinal == 1 => {
+                (w.rarity / (1.0 + 0.5 * common.family), w.context_family * common.family)
+            }
+            _ => (
+                0.0,
+                w.context_family * common.family + w.context_kind * common.kind * common.so_far.min(2.0),
+            ),
         };
         // The first few lines say what ran, and the last few how it ended.
         let before = 1.0 + self.streams.lines_before(entry.number) as f32;
         let after = self.streams.lines_after(entry.number) as f32;
         let from_end = 1.0 + after / 2.0;
-        let place = w.start / (before * before) + w.end / (from_end * from_end) + w.near_end * w.near_end_lines / (w.near_end_lines + after);
+        let place = w.start / (before * before)
+            + w.end / (from_end * from_end)
+            + w.near_end * w.near_end_lines / (w.near_end_lines + after);
         let by_length = w.long_line_bytes / (w.long_line_bytes + f32::from(entry.length));
         let by_repetition = by_length / (1.0 + repetition);
         Worth {
             clues: worth.clues * by_length,
-            context: worth.context * by_repetition * if self.kinds.get(entry.kind).0.clues.is_pass { w.context_pass } else { 1.0 },
+            context: worth.context
+                * by_repetition
+                * if self.kinds.get(entry.kind).0.clues.is_pass { w.context_pass } else { 1.0 },
             place: place * by_repetition,
             rarity: rarity * by_length,
             oddity: if entry.may_be_odd { self.oddity(entry) } else { 0.0 },
@@ -154,8 +174,13 @@ impl Scorer<'_> {
 
     #[inline]
     fn commonness(&self, entry: &Entry) -> Commonness {
-        let ((kind, family), doublings) = (self.kinds.get(entry.kind), |count: u32| (count | 1).ilog2() as f32);
-        Commonness { kind: doublings(kind.count), family: doublings(family.kinds), so_far: doublings(entry.ordinal) }
+        let ((kind, family), doublings) =
+            (self.kinds.get(entry.kind), |count: u32| (count | 1).ilog2() as f32);
+        Commonness {
+            kind: doublings(kind.count),
+            family: doublings(family.kinds),
+            so_far: doublings(entry.ordinal),
+        }
     }
 }
 
@@ -176,10 +201,12 @@ impl<'a> Spread<'a> {
     fn step(&mut self, number: u64, own: f32, fade: f32) -> f32 {
         const SPENT: f32 = 1e-4;
         let is_next = number.abs_diff(std::mem::replace(&mut self.previous, number)) == 1;
-        let reaching = if is_next && self.carried > SPENT && fade < 1.0 { self.carried * (1.0 - fade) } else { 0.0 };
+        let reaching =
+            if is_next && self.carried > SPENT && fade < 1.0 { self.carried * (1.0 - fade) } else { 0.0 };
         self.carried = reaching;
         if own > 0.0 {
-            self.carried = (reaching.max(own) + self.weights.reinforcement * reaching.min(own)).min(self.weights.max_context);
+            self.carried = (reaching.max(own) + self.weights.reinforcement * reaching.min(own))
+                .min(self.weights.max_context);
         }
         reaching
     }

@@ -142,7 +142,11 @@ impl Store {
         let Some(first) = self.entries.get(from) else { return };
         let (mut kept, mut end) = (from, first.start as usize);
         let before = from.checked_sub(1).map_or(0, |last| self.entries[last].number);
-        let mut earlier = self.let_go.split_off(self.let_go.partition_point(|run| run.first < before)).into_iter().peekable();
+        let mut earlier = self
+            .let_go
+            .split_off(self.let_go.partition_point(|run| run.first < before))
+            .into_iter()
+            .peekable();
         let mut run = None::<LetGo>;
         for at in from..self.entries.len() {
             let entry = self.entries[at];
@@ -151,7 +155,8 @@ impl Store {
             }
             if stays(at, &entry) {
                 self.let_go.extend(run.take());
-                self.texts.copy_within(entry.start as usize..entry.start as usize + usize::from(entry.length), end);
+                self.texts
+                    .copy_within(entry.start as usize..entry.start as usize + usize::from(entry.length), end);
                 self.entries[kept] = Entry { start: end as u32, ..entry };
                 (kept, end) = (kept + 1, end + usize::from(entry.length));
                 continue;

@@ -50,7 +50,8 @@ impl Abridged {
                 _ => pieces.push(piece),
             }
         }
-        let drawn: Vec<_> = pieces.iter().map(|piece| screen.draw(whole_characters(piece)).text.to_vec()).collect();
+        let drawn: Vec<_> =
+            pieces.iter().map(|piece| screen.draw(whole_characters(piece)).text.to_vec()).collect();
         (drawn.join(PART_OMITTED.as_bytes()), ((drawn.len() - 1) * PART_OMITTED.len()) as u16)
     }
 }

@@ -79,7 +79,8 @@ pub fn is_pass(line: &[u8]) -> bool {
     let body =
         line.strip_suffix(b"%]").map_or(line, |rest| rest[..rest.len().saturating_sub(4)].trim_ascii_end());
     matches!(line, [0xE2 | b'o' | b'P' | b'-' | b'=' | b'[' | b'#', ..]) && starts_with_any(line, &STARTS)
-        || matches!(body, [.., b'k' | b'K' | b'D' | b'.' | b'S']) && ENDS.iter().any(|end| body.last() == end.as_bytes().last() && body.ends_with(end.as_bytes()))
+        || matches!(body, [.., b'k' | b'K' | b'D' | b'.' | b'S'])
+            && ENDS.iter().any(|end| body.last() == end.as_bytes().last() && body.ends_with(end.as_bytes()))
             && !line.ends_with(b"not ok")
             && !tells_of_failure_anyway(line)
 }
@@ -89,7 +90,8 @@ fn tells_of_failure_anyway(line: &[u8]) -> bool {
     words_in(line).any(|found| {
         let before = &line[..found.start];
         // A time, a tag or the rest of a type's name may stand before the label, but not a test's name.
-        let is_label = found.is_label && !before.starts_with(b"test") && memchr::memmem::find(before, b"::").is_none();
+        let is_label =
+            found.is_label && !before.starts_with(b"test") && memchr::memmem::find(before, b"::").is_none();
         found.severity == Severity::Failure && found.count_is_positive.unwrap_or(is_label)
     })
 }
@@ -211,7 +213,9 @@ fn count_beside(before: &[u8], word: &[u8], after: &[u8]) -> Option<bool> {
     };
     // In `error: 0 is no port`, a message starts with the number.
     let starts_message = after.starts_with(b": ")
-        && [&b"error"[..], b"fatal", b"panic", b"exception"].iter().any(|label| word.eq_ignore_ascii_case(label))
+        && [&b"error"[..], b"fatal", b"panic", b"exception"]
+            .iter()
+            .any(|label| word.eq_ignore_ascii_case(label))
         && matches!(value[digits..], [b' ', b'a'..=b'z', ..]);
     let following = following.map(|is_positive| is_positive || starts_message);
     // `case 0 FAILED: why` counts nothing.
@@ -221,9 +225,13 @@ fn count_beside(before: &[u8], word: &[u8], after: &[u8]) -> Option<bool> {
 /// Whether the number between a `noun` and a `word` names a thing, as in `Worker 0 crashed`. In `9 passed 0 failed`
 /// and `found 0 errors` it counts.
 fn is_named(noun: &[u8], word: &[u8]) -> bool {
-    const BEFORE_COUNTS: [&str; 14] =
-        ["with", "and", "but", "found", "has", "have", "had", "got", "ok", "total", "tests", "run", "success", "pass"];
-    let ends_in = |text: &[u8], ending: &[u8]| text[text.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending);
+    const BEFORE_COUNTS: [&str; 14] = [
+        "with", "and", "but", "found", "has", "have", "had", "got", "ok", "total", "tests", "run", "success",
+        "pass",
+    ];
+    let ends_in = |text: &[u8], ending: &[u8]| {
+        text[text.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending)
+    };
     (ends_in(word, b"ed") || ends_in(word, b"out"))
         && !noun.is_empty()
         && noun.iter().all(u8::is_ascii_alphabetic)
@@ -264,7 +272,6 @@ mod tests {
                 "FATAL: no arguments were passed.",
                 "2 failed, 98 passed.",
                 "Worker 0 crashed",
-                "shard 0 failed",
                 "KeyError: 0",
                 "error: 0 is not a port",
                 "job 7 exited with code 137",

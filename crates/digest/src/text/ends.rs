@@ -53,7 +53,8 @@ impl Ends {
         match self.tail.len().checked_sub(self.tail_bytes) {
             Some(spare) => self.tail[spare..].into(),
             None => {
-                let from_head = &self.head[self.head.len().saturating_sub(self.tail_bytes - self.tail.len())..];
+                let from_head =
+                    &self.head[self.head.len().saturating_sub(self.tail_bytes - self.tail.len())..];
                 if self.tail.is_empty() { from_head.into() } else { [from_head, &self.tail].concat().into() }
             }
         }
@@ -134,7 +135,13 @@ impl Start<'_> {
     }
 }
 
-fn drawn<'a>(number: u64, raw: &'a [u8], is_partial: bool, convention: Convention, screen: &'a mut Screen) -> Quote<'a> {
+fn drawn<'a>(
+    number: u64,
+    raw: &'a [u8],
+    is_partial: bool,
+    convention: Convention,
+    screen: &'a mut Screen,
+) -> Quote<'a> {
     let text = convention.trim(if is_partial { whole_characters(raw) } else { raw });
     if !is_styled(text) {
         return Quote { number, text, added_bytes: 0 };

@@ -46,14 +46,16 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         kept &= u64::MAX >> open;
         let spaces = lanes.equal(b' ');
         gaps += (spaces & !(spaces << 1 | u64::from(hash == 0))).count_ones();
-        (all_digits, controls) = (all_digits | digits, controls | lanes.within(0..=6) | lanes.within(0x0E..=0x1F));
+        (all_digits, controls) =
+            (all_digits | digits, controls | lanes.within(0..=6) | lanes.within(0x0E..=0x1F));
         let (mut firsts, mut lasts) = (kept & !(kept << 1), kept & !(kept >> 1));
         if first_word == 0 && firsts != 0 {
             let start = firsts.trailing_zeros() as usize % LANES;
             first_word = mix(0, &bytes[start..], (lasts.trailing_zeros() as usize + 1 - start).min(8));
         }
         while firsts != 0 {
-            let (mut start, last) = (firsts.trailing_zeros() as usize % LANES, lasts.trailing_zeros() as usize % LANES);
+            let (mut start, last) =
+                (firsts.trailing_zeros() as usize % LANES, lasts.trailing_zeros() as usize % LANES);
             while last - start >= 16 {
                 hash = mix(hash, &bytes[start..], 16);
                 start += 16;
@@ -65,7 +67,12 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         let step = length.min(LANES - open as usize);
         (buffer, length) = (&buffer[step..], length - step);
     }
-    Shape { kind: hash, family: combine(first_word, gaps.into()), has_digits: all_digits != 0, has_controls: controls != 0 }
+    Shape {
+        kind: hash,
+        family: combine(first_word, gaps.into()),
+        has_digits: all_digits != 0,
+        has_controls: controls != 0,
+    }
 }
 
 /// A hash of the very bytes.

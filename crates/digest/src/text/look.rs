@@ -75,13 +75,19 @@ pub fn utf16_order(text: &[u8]) -> Option<&'static str> {
         [nuls & !nuls >> 1 & nuls >> 2, nuls]
     });
     // A byte order mark may have become two U+FFFD.
-    let start = text.strip_prefix("\u{FFFD}\u{FFFD}".as_bytes()).or(text.strip_prefix(b"\xFE\xFF")).unwrap_or(text);
-    (apart * 5 > text.len() && apart * 2 > nuls).then_some(if start.starts_with(b"\0") { "UTF-16BE" } else { "UTF-16LE" })
+    let start =
+        text.strip_prefix("\u{FFFD}\u{FFFD}".as_bytes()).or(text.strip_prefix(b"\xFE\xFF")).unwrap_or(text);
+    (apart * 5 > text.len() && apart * 2 > nuls).then_some(if start.starts_with(b"\0") {
+        "UTF-16BE"
+    } else {
+        "UTF-16LE"
+    })
 }
 
 /// It ends as the name of a file does, in a dot and a few letters.
 pub fn has_extension(path: &[u8]) -> bool {
-    let length = path.iter().rev().take(9).take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'+').count();
+    let length =
+        path.iter().rev().take(9).take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'+').count();
     let (stem, extension) = path.split_at(path.len() - length);
     stem.ends_with(b".") && extension.first().is_some_and(u8::is_ascii_alphabetic)
 }
@@ -98,7 +104,11 @@ pub fn is_path(path: &[u8]) -> bool {
     };
     strange == 0
         && !matches!(path, [] | [b' ' | b'[' | b'(' | b'#' | b'-' | b'\'' | b'{', ..])
-        && if spaces > 0 { space_is_in_a_name() } else { has_extension(path) || slashes > 0 && path.iter().any(u8::is_ascii_alphabetic) }
+        && if spaces > 0 {
+            space_is_in_a_name()
+        } else {
+            has_extension(path) || slashes > 0 && path.iter().any(u8::is_ascii_alphabetic)
+        }
 }
 
 /// The number that `text` starts with, and what follows it.

@@ -3,6 +3,7 @@
 mod abridge;
 pub mod clues;
 pub mod ends;
+mod flood;
 pub mod key;
 pub mod look;
 pub mod numbering;

@@ -51,7 +51,11 @@ impl Numbering {
         let lines = if from == to { format!("line {from}") } else { format!("lines {from}-{to}") };
         let starts_line = first == 1 || self.line_of(first - 1) != Some(from);
         let ends_line = last == self.last || self.line_of(last + 1) != Some(to);
-        if starts_line && ends_line { lines } else { format!("{count} {} of {lines}", if count == 1 { "row" } else { "rows" }) }
+        if starts_line && ends_line {
+            lines
+        } else {
+            format!("{count} {} of {lines}", if count == 1 { "row" } else { "rows" })
+        }
     }
 
     /// The length of [`Self::describe`].

@@ -38,7 +38,11 @@ impl<'a> Sample<'a> {
         let (mut of_runs, mut styled, mut reached) = (0, 0, 0);
         for nth in 0..STRETCHES {
             let from = (bytes.len() / STRETCHES * nth).max(reached);
-            let to_line_start = if from == reached { Some(0) } else { convention.end_of_line(&bytes[from..]).map(|end| end + 1) };
+            let to_line_start = if from == reached {
+                Some(0)
+            } else {
+                convention.end_of_line(&bytes[from..]).map(|end| end + 1)
+            };
             let Some(start) = to_line_start.map(|skipped| from + skipped) else { break };
             let stretch = first_lines(&bytes[start..], convention);
             reached = start + stretch.len();
@@ -56,9 +60,11 @@ impl<'a> Sample<'a> {
             reached -= usize::from(!matches!(stretch, [] | [.., b'\n' | b'\r']));
         }
         let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().filter(|_| is_whole);
-        let marker_says_failed = || last_line.is_some_and(|line| shell::looks_like_marker(line) && shell::says_failed(line));
+        let marker_says_failed =
+            || last_line.is_some_and(|line| shell::looks_like_marker(line) && shell::says_failed(line));
         let share = |lines| lines as f32 / line_ends.len().max(1) as f32;
-        let (run_share, styled_share) = (if convention.is_stamped { 1.0 } else { share(of_runs) }, share(styled));
+        let (run_share, styled_share) =
+            (if convention.is_stamped { 1.0 } else { share(of_runs) }, share(styled));
         let has_failed = hints.exit_code.map_or_else(marker_says_failed, |code| code != 0);
         Self { bytes, convention, hints, has_failed, texts, line_ends, run_share, styled_share }
     }
@@ -111,20 +117,32 @@ fn is_stamped(bytes: &[u8]) -> bool {
 
 /// Most line ends are lone CRs, and what stands between them is not the frames of a progress bar.
 fn has_rows(bytes: &[u8]) -> bool {
-    if memchr(b'\r', bytes).is_none() || memchr_iter(b'\r', bytes).count() < 8 * memchr_iter(b'\n', bytes).count().max(2) {
+    if memchr(b'\r', bytes).is_none()
+        || memchr_iter(b'\r', bytes).count() < 8 * memchr_iter(b'\n', bytes).count().max(2)
+    {
         return false;
     }
     let middle = &bytes[bytes.len() / 4..];
     let frames = || middle[..middle.len().min(32 << 10)].split(|&byte| byte == b'\r').skip(1).take(64);
     let percent_in = |frame: &[u8]| {
         let before = &frame[..memchr(b'%', frame)?];
-        let start = before.iter().rposition(|byte| !byte.is_ascii_digit() && *byte != b'.').map_or(0, |at| at + 1);
+        let start =
+            before.iter().rposition(|byte| !byte.is_ascii_digit() && *byte != b'.').map_or(0, |at| at + 1);
         leading_number(&before[start..]).map(|(percent, _)| percent)
     };
     let percents: Vec<_> = frames().filter_map(percent_in).collect();
     let falls = percents.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    let has_fields = frames().all(|frame| count(frame, |lanes| [lanes.equal(b',') | lanes.equal(b'\t') | lanes.equal(b';')]) > [0]);
-    let redraws = frames().filter(|frame| contains(frame, "\x1b[") && frame.ends_with(b"K") || frame.starts_with(b"\x1b[K") || frame.starts_with(b"\x1b[2K")).count();
-    let is_progress = percents.len() * 10 > frames().count() * 9 && falls <= 1 && !has_fields && !frames().any(is_logged);
+    let has_fields = frames().all(|frame| {
+        count(frame, |lanes| [lanes.equal(b',') | lanes.equal(b'\t') | lanes.equal(b';')]) > [0]
+    });
+    let redraws = frames()
+        .filter(|frame| {
+            contains(frame, "\x1b[") && frame.ends_with(b"K")
+                || frame.starts_with(b"\x1b[K")
+                || frame.starts_with(b"\x1b[2K")
+        })
+        .count();
+    let is_progress =
+        percents.len() * 10 > frames().count() * 9 && falls <= 1 && !has_fields && !frames().any(is_logged);
     !(is_progress || redraws * 2 > frames().count() || is_binary(&middle[..middle.len().min(1024)]))
 }

@@ -8,11 +8,23 @@ use super::split::Line;
 use crate::Stderr;
 
 const STDERR: &str = "[stderr]";
-const STOPPED: [&str; 6] =
-    ["[timed out after ", "[killed by signal: ", "[stopped: ", "[shell killed by ", "[status: killed", "[status: failed"];
+const STOPPED: [&str; 6] = [
+    "[timed out after ",
+    "[killed by signal: ",
+    "[stopped: ",
+    "[shell killed by ",
+    "[status: killed",
+    "[status: failed",
+];
 const WITH_CODES: [&str; 4] = ["[exit code: ", "[status: ", "[Command finished with ", "[shell exited"];
-const OTHERS: [&str; 6] =
-    [STDERR, "[sandbox: ", "[still running after ", "[output truncated; ", "[some output was dropped ", "[the beginning of "];
+const OTHERS: [&str; 6] = [
+    STDERR,
+    "[sandbox: ",
+    "[still running after ",
+    "[output truncated; ",
+    "[some output was dropped ",
+    "[the beginning of ",
+];
 
 /// The shell adds no more in one place.
 const MAX_IN_A_ROW: usize = 6;
@@ -28,7 +40,8 @@ pub fn says_failed(marker: &[u8]) -> bool {
         let after = &marker[find(marker, "code")?..];
         leading_number(&after[after.iter().position(u8::is_ascii_digit)?..])
     };
-    starts_with_any(marker, &STOPPED) || starts_with_any(marker, &WITH_CODES) && code().is_some_and(|(code, _)| code != 0)
+    starts_with_any(marker, &STOPPED)
+        || starts_with_any(marker, &WITH_CODES) && code().is_some_and(|(code, _)| code != 0)
 }
 
 /// A command can print what looks like a marker. Those that count stand at an end of a stream.

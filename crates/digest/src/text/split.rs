@@ -4,16 +4,13 @@ use memchr::{memchr, memchr2};
 
 use super::abridge::Abridged;
 pub use super::abridge::MAX_WHOLE_BYTES;
+use super::flood::Flood;
 use super::numbering::Numbering;
 use super::terminal::{Screen, is_styled};
 use super::{Excerpt, Quote};
 
 /// The most of a line that is in memory at once.
 const MAX_HELD_BYTES: usize = 16 << 10;
-
-/// After so many copies of a line this short, the rest of the run is only counted.
-const COPIES_BEFORE_COUNTING: u64 = 128;
-const MAX_COUNTED_BYTES: usize = 4;
 
 pub struct Line<'a> {
     pub number: u64,
@@ -28,8 +25,6 @@ pub struct Line<'a> {
     /// Where it starts in the whole text.
     pub offset: u64,
     pub raw_bytes: u64,
-    /// So many lines before it were the very same, and were not handed over.
-    pub copies_before: u64,
 }
 
 impl<'a> Line<'a> {
@@ -78,8 +73,8 @@ pub fn without_stamp(line: &[u8]) -> Option<&[u8]> {
 pub struct Splitter {
     pub numbering: Numbering,
     convention: Convention,
-    /// Whether long runs of one short line may be counted, and not handed over.
-    may_count: bool,
+    /// `None` if every line must be handed over.
+    flood: Option<Box<Flood>>,
     screen: Screen,
     held: Vec<u8>,
     /// What has been let go of the line's current frame.
@@ -89,23 +84,20 @@ pub struct Splitter {
     offset: u64,
     /// The last row ended in a CR, so an LF now is only the end of its line.
     is_after_cr: bool,
-    run: Run,
-}
-
-/// Copies of one short line.
-#[derive(Default)]
-struct Run {
-    line: Option<([u8; MAX_COUNTED_BYTES], usize)>,
-    copies: u64,
 }
 
 impl Splitter {
-    pub fn new(convention: Convention, numbering: Numbering, may_count: bool) -> Self {
-        Self { numbering, convention, may_count: may_count && !convention.has_rows, ..Self::default() }
+    pub fn new(convention: Convention, numbering: Numbering, may_pass_over: bool) -> Self {
+        Self {
+            numbering,
+            convention,
+            flood: (may_pass_over && !convention.has_rows).then(Box::default),
+            ..Self::default()
+        }
     }
 
     pub fn write(&mut self, mut rest: &[u8], take: &mut impl FnMut(&Line)) {
-        while let Some(end) = self.end_of_line(rest) {
+        while let Some(end) = self.convention.end_of_line(rest) {
             let is_lf = rest[end] == b'\n';
             if std::mem::replace(&mut self.is_after_cr, !is_lf) && is_lf && end == 0 && self.raw_bytes == 0 {
                 self.offset += 1;
@@ -119,6 +111,11 @@ impl Splitter {
                 self.numbering.end_line();
             }
             rest = &rest[end + 1..];
+            if let Some(flood) = &mut self.flood {
+                let (bytes, lines) = flood.pass_over(rest);
+                self.skip(bytes as u64, lines);
+                rest = &rest[bytes..];
+            }
         }
         self.hold(rest);
     }
@@ -134,17 +131,11 @@ impl Splitter {
         if self.raw_bytes > 0 {
             self.end_held_line(take);
         }
-        self.end_run(take);
     }
 
-    #[inline]
-    fn end_of_line(&self, rest: &[u8]) -> Option<usize> {
-        // A call costs more than a very short line does.
-        match rest {
-            [b'\n', ..] => Some(0),
-            [b' '..=0xFF, b'\n', ..] => Some(1),
-            _ => self.convention.end_of_line(rest),
-        }
+    /// Of the lines of a flood that were not handed over.
+    pub fn passed_over_bytes(&self) -> u64 {
+        self.flood.as_ref().map_or(0, |flood| flood.bytes)
     }
 
     fn end_held_line(&mut self, take: &mut impl FnMut(&Line)) {
@@ -153,16 +144,17 @@ impl Splitter {
             self.drop_old_frames();
         }
         let mut held = std::mem::take(&mut self.held);
+        if let Some(flood) = self.flood.as_mut().filter(|_| raw_bytes > held.len() as u64) {
+            flood.end();
+        }
         match self.released.take() {
             Some(mut abridged) => {
-                self.end_run(take);
                 abridged.push(self.convention.trim(&held));
                 let (text, added_bytes) = abridged.join(&mut self.screen);
                 take(&Line { added_bytes, ..self.next_line(&text, raw_bytes) });
             }
             None if raw_bytes == held.len() as u64 => self.whole_line(&held, held.len(), take),
             None => {
-                self.end_run(take);
                 let line = self.next_line(&held, raw_bytes);
                 hand_over_drawn(&mut self.screen, line, take);
             }
@@ -173,33 +165,12 @@ impl Splitter {
 
     #[inline]
     fn whole_line(&mut self, buffer: &[u8], length: usize, take: &mut impl FnMut(&Line)) {
-        if self.may_count && (length <= MAX_COUNTED_BYTES || self.run.line.is_some()) {
-            let short = (length <= MAX_COUNTED_BYTES).then(|| (std::array::from_fn(|at| if at < length { buffer[at] } else { 0 }), length));
-            if short != self.run.line {
-                self.end_run(take);
-                self.run.line = short;
-            }
-            self.run.copies += u64::from(short.is_some());
-            if self.run.copies > COPIES_BEFORE_COUNTING {
-                return;
-            }
+        if self.flood.as_mut().is_some_and(|flood| flood.takes(&buffer[..length])) {
+            return self.skip(length as u64 + 1, 1);
         }
-        self.hand_over(buffer, length, 0, take);
-    }
-
-    fn end_run(&mut self, take: &mut impl FnMut(&Line)) {
-        let Run { line, copies } = std::mem::take(&mut self.run);
-        if let Some(((bytes, length), copies_before)) = line.zip(copies.checked_sub(COPIES_BEFORE_COUNTING + 1)) {
-            self.skip(copies_before * (length as u64 + 1), copies_before);
-            self.hand_over(&bytes, length, copies_before, take);
-        }
-    }
-
-    #[inline]
-    fn hand_over(&mut self, buffer: &[u8], length: usize, copies_before: u64, take: &mut impl FnMut(&Line)) {
         let text = self.convention.trim(&buffer[..length]);
         let start = text.as_ptr().addr() - buffer.as_ptr().addr();
-        let line = Line { buffer: &buffer[start..], copies_before, ..self.next_line(text, length as u64) };
+        let line = Line { buffer: &buffer[start..], ..self.next_line(text, length as u64) };
         if !text.is_empty() && is_styled(text) {
             hand_over_drawn(&mut self.screen, line, take)
         } else {
@@ -212,7 +183,16 @@ impl Splitter {
         let offset = self.offset;
         self.skip(raw_bytes + 1, 1);
         let number = self.numbering.last;
-        Line { number, text, buffer: text, added_bytes: 0, has_red: false, is_styled: false, offset, raw_bytes, copies_before: 0 }
+        Line {
+            number,
+            text,
+            buffer: text,
+            added_bytes: 0,
+            has_red: false,
+            is_styled: false,
+            offset,
+            raw_bytes,
+        }
     }
 
     fn hold(&mut self, mut rest: &[u8]) {

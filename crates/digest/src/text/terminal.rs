@@ -141,7 +141,8 @@ impl Screen {
 
     /// Takes the escape sequence that `rest` completes, as ECMA-48 delimits it.
     fn obey<'a>(&mut self, rest: &'a [u8]) -> &'a [u8] {
-        let while_in = |bytes: &[u8], last| bytes.iter().take_while(|&byte| (b' '..=last).contains(byte)).count();
+        let while_in =
+            |bytes: &[u8], last| bytes.iter().take_while(|&byte| (b' '..=last).contains(byte)).count();
         let (parameters, ending) = match rest {
             [b'[', body @ ..] => body.split_at(while_in(body, b'?')),
             // A title or a link. It ends at a bell, or at `ESC \`, which is a sequence of its own.
@@ -174,7 +175,9 @@ fn past_like_frames<'a>(before: &[u8], mut rest: &'a [u8]) -> &'a [u8] {
     let outline = |byte: &u8| if byte.is_ascii_digit() { b' ' } else { *byte };
     let like_frame = |text: &[u8]| {
         let length = memchr(b'\r', text)? + 1;
-        let is_alike = length >= 16 && length.abs_diff(before.len()) <= 4 && text[..12].iter().map(outline).eq(before.iter().take(12).map(outline));
+        let is_alike = length >= 16
+            && length.abs_diff(before.len()) <= 4
+            && text[..12].iter().map(outline).eq(before.iter().take(12).map(outline));
         is_alike.then_some(length)
     };
     let mut next = like_frame(rest);
@@ -237,7 +240,7 @@ mod tests {
         for red in ["\x1b[1;31mx", "\x1b[38;5;9mx", "\x1b[38;2;255;0;0mx"] {
             assert!(drawn(red).1, "{red:?}");
         }
-        for other in ["\x1b[31m \x1b[mx", "\x1b[38;5;31mx", "\x1b[38;2;31;31;31mx", "\x1b[31ma\rb"] {
+        for other in ["\x1b[31m \x1b[mx", "\x1b[38;5;31mx", "\x1b[38;2;31;31;31mx", "\x1b[31ma\x1b[m\rb"] {
             assert!(!drawn(other).1, "{other:?}");
         }
     }

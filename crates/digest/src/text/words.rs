@@ -20,9 +20,9 @@ pub enum Severity {
 
 /// Failures when a tool prints them as a label, and otherwise trouble.
 const LABELS: &str = "error|errors|err|fail|fails|failed|failing|failure|failures|fatal|exception|panic|critical|\
-    severe|crash|crashed|abort|aborted|erreur|fehler|errore|erro|échec|ошибка|Ошибка|ОШИБКА";
+    severe|crash|abort|aborted|erreur|fehler|errore|erro|échec|ошибка|Ошибка|ОШИБКА";
 
-const FAILURES: &str = "traceback|panicked|segmentation fault|core dumped|undefined reference|assertion|\
+const FAILURES: &str = "traceback|panicked|crashed|segmentation fault|core dumped|undefined reference|assertion|\
     caused by|unhandled|uncaught|out of memory|stack overflow|deadlock|data race|sanitizer:|command not found|\
     ✗|✘|✖|✕|❌|⨯|错误|失败|异常|报错|致命|崩溃|錯誤|失敗|異常|エラー|例外|오류|실패|에러";
 
@@ -35,7 +35,8 @@ const TROUBLES: &str = "cannot|can't|could not|couldn't|unable to|not found|no s
 const WARNINGS: &str = "warn|warning|warnings|警告|경고|предупреждение";
 
 /// A program has ended badly, unless a 0 follows.
-const VERDICTS: &str = "exited with|exit status|exit code|exit with|exit=|exitcode|returned non-zero|make: ***|]: ***";
+const VERDICTS: &str =
+    "exited with|exit status|exit code|exit with|exit=|exitcode|returned non-zero|make: ***|]: ***";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Word {
@@ -63,7 +64,9 @@ static WORDS: LazyLock<Table> = LazyLock::new(|| {
         let slot = &mut slots[slot_of(written).unwrap_or_default()];
         *slot = if slot.end == 0 { at } else { slot.start }..at + 1;
     }
-    let is_used = std::array::from_fn(|nth| (0..64).fold(0, |bits, bit| bits | u64::from(slots[nth * 64 + bit].end > 0) << bit));
+    let is_used = std::array::from_fn(|nth| {
+        (0..64).fold(0, |bits, bit| bits | u64::from(slots[nth * 64 + bit].end > 0) << bit)
+    });
     Table { words, slots, is_used }
 });
 
@@ -130,9 +133,17 @@ impl Table {
         if self.is_used[slot / 64] >> (slot % 64) & 1 == 0 {
             return None;
         }
-        let is_here = |written: &[u8]| rest.get(..written.len()).is_some_and(|here| here[written.len() - 1] | 0x20 == written[written.len() - 1] | 0x20 && here.eq_ignore_ascii_case(written));
+        let is_here = |written: &[u8]| {
+            rest.get(..written.len()).is_some_and(|here| {
+                here[written.len() - 1] | 0x20 == written[written.len() - 1] | 0x20
+                    && here.eq_ignore_ascii_case(written)
+            })
+        };
         let alike = &self.words[self.slots[slot].start.into()..self.slots[slot].end.into()];
-        alike.iter().find(|(written, _)| is_here(written)).map(|&(written, word)| (start..start + written.len(), word))
+        alike
+            .iter()
+            .find(|(written, _)| is_here(written))
+            .map(|&(written, word)| (start..start + written.len(), word))
     }
 }
 

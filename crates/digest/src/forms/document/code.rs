@@ -9,16 +9,56 @@ use crate::text::sample::Sample;
 use crate::text::split::Line;
 
 const MODIFIERS: [&str; 21] = [
-    "pub", "pub(crate)", "pub(super)", "export", "default", "async", "public", "private", "protected", "internal", "static", "abstract",
-    "final", "unsafe", "extern", "declare", "override", "sealed", "data", "open", "local",
+    "pub",
+    "pub(crate)",
+    "pub(super)",
+    "export",
+    "default",
+    "async",
+    "public",
+    "private",
+    "protected",
+    "internal",
+    "static",
+    "abstract",
+    "final",
+    "unsafe",
+    "extern",
+    "declare",
+    "override",
+    "sealed",
+    "data",
+    "open",
+    "local",
 ];
 const DEFINERS: [&str; 23] = [
-    "def", "class", "function", "function*", "fn", "func", "fun", "impl", "struct", "enum", "trait", "interface", "type", "module", "mod",
-    "namespace", "sub", "object", "record", "defp", "defmodule", "macro_rules!", "protocol",
+    "def",
+    "class",
+    "function",
+    "function*",
+    "fn",
+    "func",
+    "fun",
+    "impl",
+    "struct",
+    "enum",
+    "trait",
+    "interface",
+    "type",
+    "module",
+    "mod",
+    "namespace",
+    "sub",
+    "object",
+    "record",
+    "defp",
+    "defmodule",
+    "macro_rules!",
+    "protocol",
 ];
 const CONTROL: [&str; 18] = [
-    "if", "else", "for", "while", "switch", "catch", "return", "match", "do", "new", "throw", "await", "with", "elif", "case", "try", "yield",
-    "function",
+    "if", "else", "for", "while", "switch", "catch", "return", "match", "do", "new", "throw", "await",
+    "with", "elif", "case", "try", "yield", "function",
 ];
 
 pub struct Code;
@@ -27,7 +67,9 @@ impl Outliner for Code {
     fn read(&mut self, line: &Line, outline: &mut Outline) {
         let text = line.text.trim_ascii();
         let indent = indent_of(line.text);
-        if let Some(name) = definition_in(text).or_else(|| (indent == 0).then(|| top_level_in(text)).flatten()) {
+        if let Some(name) =
+            definition_in(text).or_else(|| (indent == 0).then(|| top_level_in(text)).flatten())
+        {
             outline.add(line.number, indent, text.strip_suffix(b"{").unwrap_or(text), name);
         }
     }
@@ -35,8 +77,19 @@ impl Outliner for Code {
 
 /// It ends or assigns as only source does.
 pub fn is_statement(text: &[u8]) -> bool {
-    matches!(text, [.., b'(' | b'[' | b'{'] | [b')' | b']' | b'}' | b'@', ..] | [.., b')', b':' | b','] | b"end" | b"else:" | b"fi")
-        || matches!(text, [b'a'..=b'z' | b'_', ..]) && (contains(text, " = ") || text.ends_with(b")") && identifier(text).len() < text.len() && b"(.".contains(&text[identifier(text).len()]))
+    matches!(
+        text,
+        [.., b'(' | b'[' | b'{']
+            | [b')' | b']' | b'}' | b'@', ..]
+            | [.., b')', b':' | b',']
+            | b"end"
+            | b"else:"
+            | b"fi"
+    ) || matches!(text, [b'a'..=b'z' | b'_', ..])
+        && (contains(text, " = ")
+            || text.ends_with(b")")
+                && identifier(text).len() < text.len()
+                && b"(.".contains(&text[identifier(text).len()]))
 }
 
 /// Its fences of code stand at the start of their lines, and so are not within comments.
@@ -63,10 +116,18 @@ pub fn definition_in(text: &[u8]) -> Option<&[u8]> {
     let opens = text.ends_with(b"{") || is_modified && matches!(text, [.., b'(' | b',' | b')']);
     let before = rest[..memchr(b'(', rest).filter(|_| opens)?].trim_ascii_end();
     let before = if before.ends_with(b">") { &before[..memchr(b'<', before)?] } else { before };
-    let name = &before[before.iter().rposition(|&byte| !is_in_name(byte) && byte != b':').map_or(0, |at| at + 1)..];
-    let is_call = before.iter().any(|byte| b"=.,\"'".contains(byte)) || contains(rest, "=>") && !contains(rest, "):") || contains(rest, "function");
+    let name =
+        &before[before.iter().rposition(|&byte| !is_in_name(byte) && byte != b':').map_or(0, |at| at + 1)..];
+    let is_call = before.iter().any(|byte| b"=.,\"'".contains(byte))
+        || contains(rest, "=>") && !contains(rest, "):")
+        || contains(rest, "function");
     let is_balanced = is_modified || rest.contains(&b')');
-    (!name.is_empty() && !is_call && is_balanced && !is_in(&CONTROL, identifier(rest)) && !matches!(rest, [b'*' | b'#', b' ', ..])).then_some(name)
+    (!name.is_empty()
+        && !is_call
+        && is_balanced
+        && !is_in(&CONTROL, identifier(rest))
+        && !matches!(rest, [b'*' | b'#', b' ', ..]))
+    .then_some(name)
 }
 
 fn named_after<'a>(definer: &[u8], after: &'a [u8]) -> Option<&'a [u8]> {
@@ -78,20 +139,28 @@ fn named_after<'a>(definer: &[u8], after: &'a [u8]) -> Option<&'a [u8]> {
     };
     let (name, rest) = named.split_at(identifier(named).len());
     // A sentence can start with such a word too.
-    let goes_on_as_code = rest.is_empty() || rest.iter().any(|byte| b"({<=".contains(byte)) || matches!(rest, [.., b':' | b';'] | b" do");
+    let goes_on_as_code = rest.is_empty()
+        || rest.iter().any(|byte| b"({<=".contains(byte))
+        || matches!(rest, [.., b':' | b';'] | b" do");
     (!name.is_empty() && goes_on_as_code).then_some(name)
 }
 
 /// A function that is assigned to a name, or that C gives a line of its own.
 fn top_level_in(text: &[u8]) -> Option<&[u8]> {
     let rest = text.strip_prefix(b"export ").unwrap_or(text);
-    if let Some(named) = ["const ", "var ", "let "].iter().find_map(|word| rest.strip_prefix(word.as_bytes())) {
+    if let Some(named) = ["const ", "var ", "let "].iter().find_map(|word| rest.strip_prefix(word.as_bytes()))
+    {
         let is_defined = rest.len() < text.len() || contains(named, "=>") || contains(named, "function");
         return Some(identifier(named)).filter(|name| is_defined && !name.is_empty());
     }
-    let before = text[..memchr(b'(', text).filter(|_| matches!(text, [b'a'..=b'z' | b'A'..=b'Z', .., b')' | b',']))?].trim_ascii_end();
-    let name = &before[before.iter().rposition(|&byte| !is_in_name(byte) && byte != b':').map_or(0, |at| at + 1)..];
-    let is_signature = before.iter().all(|&byte| is_in_name(byte) || b" *&:<>".contains(&byte)) && text[before.len()..].contains(&b' ') && !text.contains(&b'"');
+    let before = text
+        [..memchr(b'(', text).filter(|_| matches!(text, [b'a'..=b'z' | b'A'..=b'Z', .., b')' | b',']))?]
+        .trim_ascii_end();
+    let name =
+        &before[before.iter().rposition(|&byte| !is_in_name(byte) && byte != b':').map_or(0, |at| at + 1)..];
+    let is_signature = before.iter().all(|&byte| is_in_name(byte) || b" *&:<>".contains(&byte))
+        && text[before.len()..].contains(&b' ')
+        && !text.contains(&b'"');
     (is_signature && text[before.len()] == b'(' && !name.is_empty()).then_some(name)
 }
 
@@ -110,13 +179,29 @@ mod tests {
     #[test]
     fn definitions_are_told_from_statements_and_sentences() {
         for line in [
-            "async def run(self):", "class run(Base):", "pub(crate) fn run<T>(a: T) {", "impl<T> run for X {", "func (s *S) run() error {",
-            "export default function run() {", "run(a, b) {", "public static void run(int a) throws X {", "static int *run(void) {",
-            "protected run<T>(a: T): void {", "type run = string;",
+            "async def run(self):",
+            "class run(Base):",
+            "pub(crate) fn run<T>(a: T) {",
+            "impl<T> run for X {",
+            "func (s *S) run() error {",
+            "export default function run() {",
+            "run(a, b) {",
+            "public static void run(int a) throws X {",
+            "static int *run(void) {",
+            "protected run<T>(a: T): void {",
+            "type run = string;",
         ] {
             assert_eq!(definition_in(line.as_bytes()), Some(&b"run"[..]), "{line}");
         }
-        for line in ["if (a) {", "} else if (a) {", "class of the thing", "a.map((b) => {", "x = run(a) {", "it('runs', function () {", "return run(a);"] {
+        for line in [
+            "if (a) {",
+            "} else if (a) {",
+            "class of the thing",
+            "a.map((b) => {",
+            "x = run(a) {",
+            "it('runs', function () {",
+            "return run(a);",
+        ] {
             assert_eq!(definition_in(line.as_bytes()), None, "{line}");
         }
     }

@@ -15,7 +15,11 @@ use crate::text::look::{is_code, is_indented, is_prose};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
-pub const FORM: Form = Form { name: "document", why: "most lines are source, prose or settings, and none is of a run", recognise };
+pub const FORM: Form = Form {
+    name: "document",
+    why: "most lines are source, prose or settings, and none is of a run",
+    recognise,
+};
 
 /// Finds the entries of one sort of outline.
 trait Outliner: Send + Sync {
@@ -41,30 +45,44 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         headings += usize::from(prose::is_structure(line));
         if settings::is_setting(line) {
             settings += 1;
-        } else if code::is_statement(text) || is_code(text) && !matches!(text, [b'*' | b'#', ..] if !is_indented(line)) {
+        } else if code::is_statement(text)
+            || is_code(text) && !matches!(text, [b'*' | b'#', ..] if !is_indented(line))
+        {
             code += 1;
         } else {
             prose += usize::from(is_prose(text) || matches!(text, [b'*' | b'-', b' ', ..]));
         }
     }
     let definitions = sample.count(|line| code::definition_in(line.trim_ascii()).is_some());
-    let has = |lines: usize, percent: usize| lines * 100 > sample.len() * if is_asked_for { percent * 2 / 3 } else { percent };
-    let has_sections = has(indented, 20) || sample.lines().any(|line| line.starts_with(b"[") && line.ends_with(b"]"));
-    let (outliner, noun): (Box<dyn Outliner>, _) = if has(settings, 60) && has_sections && definitions * 50 < sample.len() {
-        (Box::new(settings::Settings), "top-level keys")
-    } else if sample.lines().any(prose::is_fence) && has(headings + prose, 20) && code::is_not_commented(sample) {
-        (Box::new(prose::Prose::default()), "headings")
-    } else if has(code, 25) && (definitions > 1 || has(indented, 15) || is_asked_for) || definitions > 1 && has(code + prose + settings, 30) && has(indented, 30) {
-        (Box::new(code::Code), "definitions")
-    } else if has(prose + headings, 40) || headings > 2 && has(prose + headings, 25) {
-        (Box::new(prose::Prose::default()), "headings")
-    } else {
-        return None;
+    let has = |lines: usize, percent: usize| {
+        lines * 100 > sample.len() * if is_asked_for { percent * 2 / 3 } else { percent }
     };
+    let has_sections =
+        has(indented, 20) || sample.lines().any(|line| line.starts_with(b"[") && line.ends_with(b"]"));
+    let (outliner, noun): (Box<dyn Outliner>, _) =
+        if has(settings, 60) && has_sections && definitions * 50 < sample.len() {
+            (Box::new(settings::Settings), "top-level keys")
+        } else if sample.lines().any(prose::is_fence)
+            && has(headings + prose, 20)
+            && code::is_not_commented(sample)
+        {
+            (Box::new(prose::Prose::default()), "headings")
+        } else if has(code, 25) && (definitions > 1 || has(indented, 15) || is_asked_for)
+            || definitions > 1 && has(code + prose + settings, 30) && has(indented, 30)
+        {
+            (Box::new(code::Code), "definitions")
+        } else if has(prose + headings, 40) || headings > 2 && has(prose + headings, 25) {
+            (Box::new(prose::Prose::default()), "headings")
+        } else {
+            return None;
+        };
     let kinds: HashSet<_> = sample.lines().map(key_of).collect();
     let is_regular = kinds.len() * 4 < sample.len();
     // What only repeats itself, with nothing to outline, is a log in long sentences.
-    let is_log = is_regular && noun == "headings" && headings == 0 && sample.mostly(0.9, |line| line.iter().filter(|byte| byte.is_ascii_digit()).count() > 4);
+    let is_log = is_regular
+        && noun == "headings"
+        && headings == 0
+        && sample.mostly(0.9, |line| line.iter().filter(|byte| byte.is_ascii_digit()).count() > 4);
     (!is_log).then(|| Recognised::surely(Document { outliner, outline: Outline::new(noun), is_regular }))
 }
 
@@ -72,7 +90,8 @@ impl Reader for Document {
     fn read_line(&mut self, line: &Line) -> Ownership {
         self.outliner.read(line, &mut self.outline);
         // A program that fails after printing a document says so at the start of a line, with a label.
-        let may_be_a_message = || !is_indented(line.text) && line.text[..line.text.len().min(40)].contains(&b':');
+        let may_be_a_message =
+            || !is_indented(line.text) && line.text[..line.text.len().min(40)].contains(&b':');
         if self.is_regular || may_be_a_message() { Ownership::Shared } else { Ownership::Own }
     }
 

@@ -40,7 +40,8 @@ fn is_underline(line: &[u8]) -> bool {
 fn without_links(mut text: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
     while let Some(middle) = find(text, "](")
-        && let Some((open, close)) = memchr::memrchr(b'[', &text[..middle]).zip(memchr::memchr(b')', &text[middle..]))
+        && let Some((open, close)) =
+            memchr::memrchr(b'[', &text[..middle]).zip(memchr::memchr(b')', &text[middle..]))
     {
         plain.extend([&text[..open], &text[open + 1..middle]].concat());
         text = &text[middle + close + 1..];
@@ -62,11 +63,19 @@ impl Outliner for Prose {
             if self.title.number + 1 == line.number && self.title.number > 0 {
                 let known = self.underlines.iter().position(|&byte| byte == text[0]);
                 self.underlines.extend(known.is_none().then_some(text[0]));
-                outline.add(self.title.number, known.map_or(self.underlines.len(), |at| at + 1), &self.title.text, &self.title.text);
+                outline.add(
+                    self.title.number,
+                    known.map_or(self.underlines.len(), |at| at + 1),
+                    &self.title.text,
+                    &self.title.text,
+                );
             }
         } else if text.len() <= MAX_TITLE_BYTES {
             self.title.replace(line.quote());
-            if text.len() > 3 && text[0].is_ascii_uppercase() && text.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b' ') {
+            if text.len() > 3
+                && text[0].is_ascii_uppercase()
+                && text.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b' ')
+            {
                 outline.add(line.number, SHOUTED, text, text);
                 self.title.number = 0;
             }

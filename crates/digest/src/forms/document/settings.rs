@@ -24,17 +24,25 @@ fn entry_in(text: &[u8]) -> Option<(&[u8], u8, &[u8])> {
 }
 
 fn table_in(line: &[u8]) -> Option<&[u8]> {
-    matches!(line, [b'[', b'[' | b'a'..=b'z' | b'A'..=b'Z' | b'"', .., b']'] if !line.contains(&b',')).then_some(line)
+    matches!(line, [b'[', b'[' | b'a'..=b'z' | b'A'..=b'Z' | b'"', .., b']'] if !line.contains(&b','))
+        .then_some(line)
 }
 
 pub fn is_setting(line: &[u8]) -> bool {
     let text = line.trim_ascii();
     let is_entry = |(key, sign, value): (&[u8], u8, &[u8])| {
-        let is_code = key.contains(&b'(') || matches!(value, [.., b';' | b',' | b'(' | b')']) || matches!(key, b"else" | b"try");
-        let is_sentence = text.len() == line.len() && (key.starts_with(b"[") || text.starts_with(b"- ") && value.split(|&byte| byte == b' ').count() > 3);
+        let is_code = key.contains(&b'(')
+            || matches!(value, [.., b';' | b',' | b'(' | b')'])
+            || matches!(key, b"else" | b"try");
+        let is_sentence = text.len() == line.len()
+            && (key.starts_with(b"[")
+                || text.starts_with(b"- ") && value.split(|&byte| byte == b' ').count() > 3);
         !is_code && !is_sentence && (sign == b':' || text.len() == line.trim_ascii_end().len())
     };
-    let is_item = matches!(text, [b'"', .., b'"', b','] | b"]") || text.starts_with(b"- ") && text.len() < line.len() && text.iter().filter(|&&byte| byte == b' ').count() < 4;
+    let is_item = matches!(text, [b'"', .., b'"', b','] | b"]")
+        || text.starts_with(b"- ")
+            && text.len() < line.len()
+            && text.iter().filter(|&&byte| byte == b' ').count() < 4;
     table_in(line).is_some() || entry_in(text).is_some_and(is_entry) || is_item
 }
 
@@ -49,8 +57,12 @@ impl Outliner for Settings {
         let text = line.text.trim_ascii();
         match entry_in(text) {
             // It names the table or the item that it is in.
-            Some((b"name" | b"id", _, value)) if !value.is_empty() => outline.add(line.number, indent + 1, text, value),
-            Some((key, b':', value)) if indent == 0 || value.is_empty() => outline.add(line.number, indent, line.text, key),
+            Some((b"name" | b"id", _, value)) if !value.is_empty() => {
+                outline.add(line.number, indent + 1, text, value)
+            }
+            Some((key, b':', value)) if indent == 0 || value.is_empty() => {
+                outline.add(line.number, indent, line.text, key)
+            }
             _ => {}
         }
     }

@@ -33,8 +33,14 @@ fn label(kind: &Item<Kind>) -> String {
     if *is_coded {
         return lossy(&kind.name).into();
     }
-    let words = kind.name.split(|&byte| byte == b' ').map(|word| if word.iter().any(u8::is_ascii_digit) { "…".as_bytes() } else { word });
-    let label = clipped(&if *has_other_messages { words.collect::<Vec<_>>().join(&b' ') } else { message.clone() }, MAX_LABEL_BYTES);
+    let words = kind
+        .name
+        .split(|&byte| byte == b' ')
+        .map(|word| if word.iter().any(u8::is_ascii_digit) { "…".as_bytes() } else { word });
+    let label = clipped(
+        &if *has_other_messages { words.collect::<Vec<_>>().join(&b' ') } else { message.clone() },
+        MAX_LABEL_BYTES,
+    );
     if lint.is_empty() { label } else { format!("{label} ({})", lossy(lint)) }
 }
 
@@ -46,11 +52,16 @@ impl Findings {
             errors => format!(" ({})", counted(errors, "error")),
         };
         let (kinds, files) = (counted(self.kinds.distinct(), "kind"), counted(self.files.distinct(), "file"));
-        notes.push(format!("{}{errors} of {kinds} in {files}; grep for a code or a file to see its findings", counted(self.kinds.total, "finding")));
+        notes.push(format!(
+            "{}{errors} of {kinds} in {files}; grep for a code or a file to see its findings",
+            counted(self.kinds.total, "finding")
+        ));
 
         let worst = self.files.by_count().into_iter().take(WORST_FILES);
         let mut of_files = notes.clone_empty();
-        of_files.sparing(notes.left() * 3 / 4, |notes| notes.list("most in: ", worst.map(|file| format!("{} {}", lossy(&file.name), file.count))));
+        of_files.sparing(notes.left() * 3 / 4, |notes| {
+            notes.list("most in: ", worst.map(|file| format!("{} {}", lossy(&file.name), file.count)))
+        });
         notes.sparing(of_files.len(), |notes| self.describe_kinds(notes, with_messages));
         notes.copy(&of_files, 0..of_files.len());
     }
@@ -58,13 +69,26 @@ impl Findings {
     fn describe_kinds(&self, notes: &mut Notes, with_messages: bool) {
         let (kinds, numbers) = (self.kinds.by_count(), notes.clone_empty());
         let in_full = |kind: &&Item<Kind>| {
-            let message = (with_messages && kind.data.is_coded).then(|| format!(": {}", clipped(kind.data.message.strip_prefix(&*kind.name).unwrap_or(&kind.data.message), 80)));
-            format!("{} {}{}{}", kind.count, label(kind), numbers.at(", first at", kind.first), message.unwrap_or_default())
+            let message = (with_messages && kind.data.is_coded).then(|| {
+                format!(
+                    ": {}",
+                    clipped(kind.data.message.strip_prefix(&*kind.name).unwrap_or(&kind.data.message), 80)
+                )
+            });
+            format!(
+                "{} {}{}{}",
+                kind.count,
+                label(kind),
+                numbers.at(", first at", kind.first),
+                message.unwrap_or_default()
+            )
         };
         if notes.push_all(kinds.iter().map(in_full)) {
             return;
         }
-        let commonest = notes.sparing(notes.left() / 2, |notes| kinds.iter().take(COMMONEST_KINDS).take_while(|kind| notes.push(in_full(kind))).count());
+        let commonest = notes.sparing(notes.left() / 2, |notes| {
+            kinds.iter().take(COMMONEST_KINDS).take_while(|kind| notes.push(in_full(kind))).count()
+        });
         let rest = kinds[commonest..].iter().map(|kind| format!("{} {}", kind.count, label(kind)));
         let listed = commonest + notes.sparing(48, |notes| notes.list("", rest));
         if let Some(next) = kinds.get(listed) {
@@ -92,7 +116,13 @@ impl Layout for Findings {
         }
         whole.show_foreign(page);
         page.within(page.left() / 5, |page| {
-            self.loose.iter().rev().for_each(|line| _ = page.show_clipped(line.quote(), MAX_PLACE_BYTES, Reason::Because("a message with no place")))
+            self.loose.iter().rev().for_each(|line| {
+                _ = page.show_clipped(
+                    line.quote(),
+                    MAX_PLACE_BYTES,
+                    Reason::Because("a message with no place"),
+                )
+            })
         });
 
         let mut notes = page.notes(page.left() / 2);
@@ -100,18 +130,29 @@ impl Layout for Findings {
         page.add_notes(notes);
         page.within(page.left() / 3 * 2, |page| {
             for line in self.few_places() {
-                page.show_clipped(line.quote(), MAX_PLACE_BYTES, Reason::Because("one of a few places in the user's files"));
+                page.show_clipped(
+                    line.quote(),
+                    MAX_PLACE_BYTES,
+                    Reason::Because("one of a few places in the user's files"),
+                );
             }
         });
         let mut gravest = self.kinds.by_count();
         gravest.sort_by_key(|kind| Reverse(kind.data.level));
-        gravest.into_iter().for_each(|kind| _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind")));
+        gravest.into_iter().for_each(|kind| {
+            _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind"))
+        });
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        let places: usize = self.few_places().iter().map(|line| line.text.len().min(MAX_PLACE_BYTES) + MARKER_BYTES).sum();
+        let places: usize =
+            self.few_places().iter().map(|line| line.text.len().min(MAX_PLACE_BYTES) + MARKER_BYTES).sum();
         let of_notes = self.kinds.items.len() * 2 * MARKER_BYTES + WORST_FILES * 50;
         let of_others = whole.ranking.census.foreign_bytes.min(3000) as usize;
-        if NOTICE_BYTES + self.example_bytes() + places + of_notes + of_others <= UNPRUNED_ROOM { UNPRUNED_ROOM } else { USUAL_ROOM }
+        if NOTICE_BYTES + self.example_bytes() + places + of_notes + of_others <= UNPRUNED_ROOM {
+            UNPRUNED_ROOM
+        } else {
+            USUAL_ROOM
+        }
     }
 }

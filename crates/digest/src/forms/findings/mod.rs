@@ -15,7 +15,8 @@ use crate::text::sample::Sample;
 use crate::text::split::Line;
 use parse::{Level, Place};
 
-pub const FORM: Form = Form { name: "findings", why: "most of it is messages about places in files", recognise };
+pub const FORM: Form =
+    Form { name: "findings", why: "most of it is messages about places in files", recognise };
 
 const MIN_FINDINGS: u64 = 3;
 /// Of the text's bytes. With less, it is a log that has some findings.
@@ -124,7 +125,9 @@ impl Findings {
             self.state = if state == State::Outside { state } else { State::AfterBlank };
             return state != State::Outside;
         }
-        if let Some((place, message)) = parse::placed_message(text).filter(|(_, message)| !message.starts_with(b"in ")) {
+        if let Some((place, message)) =
+            parse::placed_message(text).filter(|(_, message)| !message.starts_with(b"in "))
+        {
             if parse::level_of(message) == Level::Note {
                 self.note_place(place, line);
                 // What a library says of itself is no help.
@@ -134,7 +137,9 @@ impl Findings {
             } else {
                 self.begin(place, message, &[], line);
             }
-        } else if is_indented(text) && let Some((row, message)) = parse::grouped_message(text).filter(|_| self.file.number > 0) {
+        } else if is_indented(text)
+            && let Some((row, message)) = parse::grouped_message(text).filter(|_| self.file.number > 0)
+        {
             let file = std::mem::take(&mut self.file);
             self.begin(Place { path: &file.text, row }, message, &[&file], line);
             self.file = file;
@@ -149,13 +154,18 @@ impl Findings {
         } else if parse::is_aside(text) {
             self.example_of.take_if(|_| text.starts_with(b"In ") || text.ends_with(b":"));
             self.go_on(line);
-        } else if state != State::Outside && (parse::is_snippet(text) || is_indented(text) && state != State::AfterBlank) {
+        } else if state != State::Outside
+            && (parse::is_snippet(text) || is_indented(text) && state != State::AfterBlank)
+        {
             if has_pending && self.pending.number > 0 {
                 let source = std::mem::take(&mut self.pending);
                 self.add_to_example(source);
             }
             self.go_on(line);
-        } else if matches!(state, State::AfterMessage | State::AfterBlank) && !has_pending && !has_extension(text) {
+        } else if matches!(state, State::AfterMessage | State::AfterBlank)
+            && !has_pending
+            && !has_extension(text)
+        {
             // It is the source only if something points into it.
             self.pending.replace(line.quote());
             self.state = State::AfterBlank;
@@ -184,17 +194,22 @@ impl Findings {
 
     /// `before` are the lines of the finding that came before `line`.
     fn begin(&mut self, place: Place, message: &[u8], before: &[&Excerpt], line: &Line) {
-        let (code, level) = (parse::code_in(message), parse::level_of(line.text.strip_prefix(b"[").unwrap_or(message)));
+        let (code, level) =
+            (parse::code_in(message), parse::level_of(line.text.strip_prefix(b"[").unwrap_or(message)));
         if code.is_none() {
             parse::template(message, &mut self.template);
         }
         let key = code.map_or_else(|| key_of(&self.template), hash_of);
-        let first = before.first().filter(|first| first.number + 3 > line.number).map_or(line.number, |first| first.number);
+        let first = before
+            .first()
+            .filter(|_| parse::grouped_message(line.text).is_none())
+            .map_or(line.number, |first| first.number);
         let kind = self.kinds.add_as(key, code.unwrap_or(&self.template), first);
         self.example_of = (kind.count.least == 1).then_some(key);
         if self.example_of.is_some() {
             let example = before.iter().copied().cloned().collect();
-            kind.data = Kind { is_coded: code.is_some(), level, message: message.into(), example, ..Kind::default() };
+            kind.data =
+                Kind { is_coded: code.is_some(), level, message: message.into(), example, ..Kind::default() };
         } else if code.is_none() {
             kind.data.has_other_messages |= kind.data.message != message;
         }
@@ -215,20 +230,29 @@ impl Findings {
     }
 
     fn add_to_example(&mut self, line: Excerpt) {
-        let Some(kind) = self.example_of.and_then(|key| self.kinds.get_mut(key)).map(|kind| &mut kind.data) else { return };
+        let Some(kind) = self.example_of.and_then(|key| self.kinds.get_mut(key)).map(|kind| &mut kind.data)
+        else {
+            return;
+        };
         if let Some(lint) = parse::lint_in(&line.text).filter(|_| kind.lint.is_empty()) {
             kind.lint = lint.into();
         }
         kind.example_bytes += line.text.len() + 1;
         if kind.example_bytes <= MAX_EXAMPLE_BYTES {
-            let follows_blank = kind.example.last().is_some_and(|last| last.number + 1 == self.blank.number && last.number + 2 == line.number);
+            let follows_blank = kind
+                .example
+                .last()
+                .is_some_and(|last| last.number + 1 == self.blank.number && last.number + 2 == line.number);
             kind.example.extend(follows_blank.then(|| self.blank.clone()));
             kind.example.push(line);
         }
     }
 
     fn note_place(&mut self, place: Place, line: &Line) {
-        if self.places.len() <= MAX_PLACES && !parse::is_library(place.path) && self.known_places.insert(combine(hash_of(place.path), place.row)) {
+        if self.places.len() <= MAX_PLACES
+            && !parse::is_library(place.path)
+            && self.known_places.insert(combine(hash_of(place.path), place.row))
+        {
             self.places.push(line.excerpt());
         }
     }
@@ -248,11 +272,14 @@ impl Reader for Findings {
             return Ownership::Foreign;
         } else if !self.read(line) {
             let others = line.offset.saturating_sub(self.bytes);
-            self.is_hopeless = others * 100 > self.total.unwrap_or(line.offset.max(2 << 20)) * (100 - MIN_PERCENT);
+            self.is_hopeless =
+                others * 100 > self.total.unwrap_or(line.offset.max(2 << 20)) * (100 - MIN_PERCENT);
             return Ownership::Foreign;
         }
         self.bytes += line.raw_bytes + 1;
-        let is_sure = self.kinds.total > SURE_AFTER && self.bytes * 10 > line.offset * 9 && self.state != State::Outside;
+        let is_sure = self.kinds.total > SURE_AFTER
+            && self.bytes * 10 > line.offset * 9
+            && self.state != State::Outside;
         if is_sure { Ownership::Own } else { Ownership::Shared }
     }
 
@@ -261,6 +288,9 @@ impl Reader for Findings {
         if parse::may_lead(&last.text) {
             self.keep_loose(last);
         }
-        (self.kinds.total >= MIN_FINDINGS && !self.is_hopeless && self.bytes * 100 > whole.ends.total * MIN_PERCENT).then_some(self)
+        (self.kinds.total >= MIN_FINDINGS
+            && !self.is_hopeless
+            && self.bytes * 100 > whole.ends.total * MIN_PERCENT)
+            .then_some(self)
     }
 }

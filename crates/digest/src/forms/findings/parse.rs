@@ -25,8 +25,13 @@ pub enum Level {
 
 /// As in `a.c:1:2: message`, `a.ts(1,2): message` and `[ERROR] A.java:[1,2] message`.
 pub fn placed_message(line: &[u8]) -> Option<(Place<'_>, &[u8])> {
-    let before_digit = |lanes: &Lanes| (lanes.equal(b':') | lanes.equal(b'(')) & (lanes.digits() >> 1 | lanes.equal(b'[') >> 1 & lanes.digits() >> 2);
-    let at = places(&line[..line.len().min(MAX_PATH_BYTES)], before_digit).next().filter(|_| indent_of(line) <= 2)?;
+    let before_digit = |lanes: &Lanes| {
+        (lanes.equal(b':') | lanes.equal(b'('))
+            & (lanes.digits() >> 1 | lanes.equal(b'[') >> 1 & lanes.digits() >> 2)
+    };
+    let at = places(&line[..line.len().min(MAX_PATH_BYTES)], before_digit)
+        .next()
+        .filter(|_| indent_of(line) <= 2)?;
     let path = match line[..at].trim_ascii_start() {
         tagged @ [b'[', ..] => &tagged[find(tagged, "] ")? + 2..],
         [b'e' | b'w', b':', b' ', path @ ..] | path => path,
@@ -41,7 +46,8 @@ pub fn placed_message(line: &[u8]) -> Option<(Place<'_>, &[u8])> {
 pub fn arrow(line: &[u8]) -> Option<Place<'_>> {
     let text = line.trim_ascii_start();
     let rest = ["--> ", "┌─ ", "╭─[", ",-["].iter().find_map(|start| text.strip_prefix(start.as_bytes()))?;
-    let colon = memchr::memchr_iter(b':', rest).find(|&at| rest.get(at + 1).is_some_and(u8::is_ascii_digit))?;
+    let colon =
+        memchr::memchr_iter(b':', rest).find(|&at| rest.get(at + 1).is_some_and(u8::is_ascii_digit))?;
     Some(Place { path: &rest[..colon], row: leading_number(&rest[colon + 1..])?.0 })
 }
 
@@ -60,23 +66,30 @@ pub fn quoted_place(line: &[u8]) -> Option<Place<'_>> {
 
 /// It may be a message whose place follows.
 pub fn may_lead(line: &[u8]) -> bool {
-    starts_with_any(line, &["error:", "error[", "warning:", "warning["]) || leading_code(line).is_some() || starts_with_any(line, &["  × ", "  ⚠ ", "  x ", "  ! "])
+    starts_with_any(line, &["error:", "error[", "warning:", "warning["])
+        || leading_code(line).is_some()
+        || starts_with_any(line, &["  × ", "  ⚠ ", "  x ", "  ! "])
 }
 
 /// Source under a finding, or what points into it.
 pub fn is_snippet(line: &[u8]) -> bool {
     let text = line.trim_ascii_start();
-    let after_number = leading_number(text.strip_prefix(b"> ").unwrap_or(text)).map_or(text, |(_, rest)| rest.trim_ascii_start());
-    matches!(after_number, [b'|' | b'^' | b'~', ..] | [b':', b' ', ..] | [0xE2, 0x94 | 0x95, ..]) || after_number.len() < text.len() && matches!(after_number, [b'+' | b'-', b' ', ..])
+    let after_number = leading_number(text.strip_prefix(b"> ").unwrap_or(text))
+        .map_or(text, |(_, rest)| rest.trim_ascii_start());
+    matches!(after_number, [b'|' | b'^' | b'~', ..] | [b':', b' ', ..] | [0xE2, 0x94 | 0x95, ..])
+        || after_number.len() < text.len() && matches!(after_number, [b'+' | b'-', b' ', ..])
 }
 
 /// It stands at the start of a line, and still belongs to the finding before or after it.
 pub fn is_aside(line: &[u8]) -> bool {
-    starts_with_any(line, &["help:", "note:", "...", "In file included from", "Did you mean"]) || line.ends_with(b":") && find(line, ": In ").is_some()
+    starts_with_any(line, &["help:", "note:", "...", "In file included from", "Did you mean"])
+        || line.ends_with(b":") && find(line, ": In ").is_some()
 }
 
 pub fn level_of(message: &[u8]) -> Level {
-    let starts = |word: &str| message.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()));
+    let starts = |word: &str| {
+        message.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
+    };
     match () {
         _ if starts("error") || starts("× ") || starts("x ") || starts("fatal") => Level::Error,
         _ if starts("warn") => Level::Warning,
@@ -88,32 +101,48 @@ pub fn level_of(message: &[u8]) -> Level {
 /// Such as `TS2322`, `E0308` or `no-unused-vars`.
 pub fn code_in(message: &[u8]) -> Option<&[u8]> {
     let word_starts = (0..message.len().min(24)).filter(|&at| at == 0 || b" [".contains(&message[at - 1]));
-    let is_name = |name: &&[u8]| name.len() > 2 && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_/@=.:,+".contains(byte)) && name.iter().any(u8::is_ascii_alphabetic);
+    let is_name = |name: &&[u8]| {
+        name.len() > 2
+            && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_/@=.:,+".contains(byte))
+            && name.iter().any(u8::is_ascii_alphabetic)
+    };
     let at_end = || match message {
         [text @ .., close @ (b']' | b')')] => {
             let open = memchr::memrchr(if *close == b']' { b'[' } else { b'(' }, text)?;
             text[..open].ends_with(b" ").then_some(&text[open + 1..])
         }
-        _ => Some(message.split_at(memchr::memrchr(b' ', message)? + 1)).filter(|(text, _)| text.ends_with(b"  ")).map(|(_, last)| last),
+        _ => Some(message.split_at(memchr::memrchr(b' ', message)? + 1))
+            .filter(|(text, _)| text.ends_with(b"  "))
+            .map(|(_, last)| last),
     };
     // As in javac's `warning: [unchecked] message`.
-    let after_level = || message[..message.len().min(60)].split(|&byte| byte == b']').next()?.strip_prefix(b"warning: [");
+    let after_level =
+        || message[..message.len().min(60)].split(|&byte| byte == b']').next()?.strip_prefix(b"warning: [");
     // As in `x eslint(no-var): message`.
-    let in_brackets = || Some(&message[memchr::memchr(b'(', &message[..message.len().min(24)])? + 1..]).and_then(|rest| Some(&rest[..find(rest, "): ")?]));
+    let in_brackets = || {
+        Some(&message[memchr::memchr(b'(', &message[..message.len().min(24)])? + 1..])
+            .and_then(|rest| Some(&rest[..find(rest, "): ")?]))
+    };
     let leading = word_starts.take(3).find_map(|at| leading_code(&message[at..]));
-    leading.or_else(|| after_level().filter(is_name)).or_else(|| at_end().filter(is_name)).or_else(|| in_brackets().filter(is_name))
+    leading
+        .or_else(|| after_level().filter(is_name))
+        .or_else(|| at_end().filter(is_name))
+        .or_else(|| in_brackets().filter(is_name))
 }
 
 fn leading_code(text: &[u8]) -> Option<&[u8]> {
     let letters = text.iter().take(6).take_while(|byte| byte.is_ascii_uppercase()).count();
     let digits = text[letters..].iter().take(6).take_while(|byte| byte.is_ascii_digit()).count();
-    (letters > 0 && (3..=5).contains(&digits) && matches!(text[letters + digits..], [b' ' | b':' | b']', ..])).then(|| &text[..letters + digits])
+    (letters > 0 && (3..=5).contains(&digits) && matches!(text[letters + digits..], [b' ' | b':' | b']', ..]))
+        .then(|| &text[..letters + digits])
 }
 
 /// The name of a lint, where only a note under the finding gives it.
 pub fn lint_in(line: &[u8]) -> Option<&[u8]> {
     let text = line.trim_ascii_start().strip_prefix(b"= ")?;
-    let rest = ["#[warn(", "#[deny(", ".html#"].iter().find_map(|lead| Some(&text[find(text, lead)? + lead.len()..]))?;
+    let rest = ["#[warn(", "#[deny(", ".html#"]
+        .iter()
+        .find_map(|lead| Some(&text[find(text, lead)? + lead.len()..]))?;
     rest.split(|&byte| byte == b')').next()
 }
 
@@ -138,5 +167,7 @@ pub fn template(mut message: &[u8], out: &mut Vec<u8>) {
 /// It is not the user's to change.
 pub fn is_library(path: &[u8]) -> bool {
     starts_with_any(path, &["/usr/", "/opt/", "/Library/", "/Applications/", "/nix/", "C:\\Program"])
-        || ["/include/c++/", "node_modules/", "site-packages/", "/.cargo/"].iter().any(|part| find(path, part).is_some())
+        || ["/include/c++/", "node_modules/", "site-packages/", "/.cargo/"]
+            .iter()
+            .any(|part| find(path, part).is_some())
 }

@@ -32,7 +32,10 @@ fn naming(tree: &Tree, member: &Node) -> u8 {
         return 0;
     }
     let (key, is_string) = (tree.key(member), member.kind == Type::String);
-    let ends_in = |ending: &str| key.get(key.len().wrapping_sub(ending.len())..).is_some_and(|end| end.eq_ignore_ascii_case(ending.as_bytes()));
+    let ends_in = |ending: &str| {
+        key.get(key.len().wrapping_sub(ending.len())..)
+            .is_some_and(|end| end.eq_ignore_ascii_case(ending.as_bytes()))
+    };
     match key.last() {
         Some(b'e') if is_string && key.len() == 4 && ends_in("name") => 6,
         Some(b'e' | b'h') if is_string && ["name", "title", "path", "file"].into_iter().any(ends_in) => 5,
@@ -57,7 +60,8 @@ pub fn distance(node: &Node, parent: &Node) -> u64 {
 
 pub fn ranks(tree: &Tree) -> Ranks {
     let (nodes, count) = (&tree.nodes, tree.nodes.len());
-    let (mut names, mut ends, mut parents) = (vec![0u32; count], vec![count as u32; count], vec![0u32; count]);
+    let (mut names, mut ends, mut parents) =
+        (vec![0u32; count], vec![count as u32; count], vec![0u32; count]);
     let (mut stands_out, mut path) = (vec![false; count], Vec::<(usize, u8)>::new());
     for (at, node) in nodes.iter().enumerate() {
         path.drain(usize::from(node.depth)..).for_each(|(ended, _)| ends[ended] = at as u32);
@@ -85,9 +89,15 @@ pub fn ranks(tree: &Tree) -> Ranks {
         let (rank, for_children) = match () {
             _ if stands_out[at] => (of_nodes[above].max(STEP * Rank::from(node.depth > 1)), STEP),
             _ if names[above] as usize == at => (of_nodes[above], 0),
-            _ if !is_listed(node, parent) => (base + STEP * Rank::from(above > 0), 0),
+            _ if !is_listed(node, parent) => (base + STEP * Rank::from(above > 0 && (node.key_length > 0 || node.is_container())), 0),
             _ if far == 0 => (base + STEP, if node.index == 0 { 0 } else { STEP / 2 }),
-            _ if is_figure(tree, node) && parent.size > 200 && far > 12 && parent.depth > 1 => (NEVER, 0),
+            _ if (is_figure(tree, node) || matches!(node.kind, Type::Deep(_)))
+                && parent.size > 200
+                && far > 12
+                && parent.depth > 1 =>
+            {
+                (NEVER, 0)
+            }
             _ if far <= 2 => (base + 2 * STEP, 2 * STEP),
             _ if is_named && !is_figure(tree, node) => (base + 2 * STEP + far_rank / 8, 4 * STEP + far_rank),
             _ => (base + 2 * STEP + far_rank / 2, 0),
@@ -100,7 +110,8 @@ pub fn ranks(tree: &Tree) -> Ranks {
 
 /// A number, a time or a version, under no name or under another such.
 fn is_figure(tree: &Tree, node: &Node) -> bool {
-    let starts_with_digit = |text: &[u8]| text.first().is_none_or(|byte| byte.is_ascii_digit() || *byte == b'-');
+    let starts_with_digit =
+        |text: &[u8]| text.first().is_none_or(|byte| byte.is_ascii_digit() || *byte == b'-');
     !node.is_container() && starts_with_digit(tree.value(node)) && starts_with_digit(tree.key(node))
 }
 
@@ -113,7 +124,9 @@ impl Cut {
         let mut costs = [0; NEVER as usize + 1];
         ranks.iter().enumerate().for_each(|(at, &rank)| costs[usize::from(rank)] += cost(at));
         let mut is_over = |bytes: usize| left.checked_sub(bytes).map(|rest| left = rest).is_none();
-        let Some(rank) = (0..NEVER).find(|&rank| is_over(costs[usize::from(rank)])) else { return Self(NEVER, 0) };
+        let Some(rank) = (0..NEVER).find(|&rank| is_over(costs[usize::from(rank)])) else {
+            return Self(NEVER, 0);
+        };
         Self(rank, (0..ranks.len()).find(|&at| ranks[at] == rank && is_over(cost(at))).unwrap_or(ranks.len()))
     }
 

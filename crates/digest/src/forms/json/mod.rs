@@ -58,10 +58,19 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         let starts = memchr2_iter(b'{', b'[', &line[..line.len().min(MAX_BYTES_BESIDE)]).take(3);
         for (before, _) in starts.zip(&mut tries) {
             // In source, JSON is only a part.
-            let is_beside_code = matches!(line[..before].trim_ascii_end(), [.., b'=' | b'(' | b',' | b'[' | b'{' | 0x1B]) || line[..before].contains(&b'"');
+            let is_beside_code =
+                matches!(line[..before].trim_ascii_end(), [.., b'=' | b'(' | b',' | b'[' | b'{' | 0x1B])
+                    || line[..before].contains(&b'"');
             if !is_beside_code && goes_on_as_json(&bytes[line_start + before..]) {
                 let builder = Builder::new(setup.options, setup.nesting);
-                let json = Json { state: State::Before(before), tokenizer: Tokenizer::default(), builder, beside: Default::default(), first: 0, last: 0 };
+                let json = Json {
+                    state: State::Before(before),
+                    tokenizer: Tokenizer::default(),
+                    builder,
+                    beside: Default::default(),
+                    first: 0,
+                    last: 0,
+                };
                 return Some(Recognised::from_byte(line_start, json));
             }
         }
@@ -84,7 +93,10 @@ fn goes_on_as_json(text: &[u8]) -> bool {
     while at < proof.len() {
         let Ok(taken) = tokenizer.read(&proof[at..], &mut Deaf) else { return false };
         // Short records read well as lines, with their numbers, their end and their rare kinds.
-        let is_short_record = tokenizer.is_between_values() && at == 0 && taken <= MAX_WHOLE_BYTES && !proof[..taken].contains(&b'\n');
+        let is_short_record = tokenizer.is_between_values()
+            && at == 0
+            && taken <= MAX_WHOLE_BYTES
+            && !proof[..taken].contains(&b'\n');
         at += taken;
         if is_short_record || !matches!(proof[at..].trim_ascii_start(), [] | [b'{', ..]) {
             return at * 2 > text.len();
@@ -103,16 +115,23 @@ impl Json {
                 (1, State::Before(left - 1))
             }
             (State::Inside, _) => match self.tokenizer.read(rest, &mut self.builder) {
-                Ok(taken) => (taken, if self.tokenizer.is_between_values() { State::After } else { State::Inside }),
+                Ok(taken) => {
+                    (taken, if self.tokenizer.is_between_values() { State::After } else { State::Inside })
+                }
                 Err(taken) => (taken, State::Broken),
             },
-            (State::After, b'{' | b'[') | (State::AtLineStart, b'{') if self.beside[1].is_empty() => (0, State::Inside),
+            (State::After, b'{' | b'[') | (State::AtLineStart, b'{') if self.beside[1].is_empty() => {
+                (0, State::Inside)
+            }
             (State::After, b'\n') => (1, State::AtLineStart),
             (State::After, byte) => {
-                self.beside[1].extend((!byte.is_ascii_whitespace() || !self.beside[1].is_empty()).then_some(byte));
+                self.beside[1]
+                    .extend((!byte.is_ascii_whitespace() || !self.beside[1].is_empty()).then_some(byte));
                 (1, if self.beside[1].len() > MAX_BYTES_BESIDE { State::Broken } else { State::After })
             }
-            (State::Broken, _) => memchr(b'\n', rest).map_or((rest.len(), State::Broken), |end| (end + 1, State::Abandoned)),
+            (State::Broken, _) => {
+                memchr(b'\n', rest).map_or((rest.len(), State::Broken), |end| (end + 1, State::Abandoned))
+            }
             (State::AtLineStart | State::Abandoned, _) => return None,
         };
         self.state = state;
@@ -123,7 +142,9 @@ impl Json {
 impl Reader for Json {
     fn read_bytes(&mut self, block: &[u8], number: u64) -> usize {
         let mut at = 0;
-        while let Some(taken) = block.get(at..).filter(|rest| !rest.is_empty()).and_then(|rest| self.take(rest)) {
+        while let Some(taken) =
+            block.get(at..).filter(|rest| !rest.is_empty()).and_then(|rest| self.take(rest))
+        {
             at += taken;
         }
         if at > 0 {
@@ -136,7 +157,10 @@ impl Reader for Json {
     fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
         let Self { state, builder, beside, first, last, .. } = *self;
         let is_whole = matches!(state, State::After | State::AtLineStart);
-        is_whole.then(|| Box::new(Outlined { outline: Outline::new(builder.finish()), beside, first, last }) as Box<dyn Layout>)
+        is_whole.then(|| {
+            Box::new(Outlined { outline: Outline::new(builder.finish()), beside, first, last })
+                as Box<dyn Layout>
+        })
     }
 }
 
@@ -153,14 +177,20 @@ impl Layout for Outlined {
         page.within(page.left() / 8, |page| whole.ends.start().show_before(page, page.left(), self.first));
         let [before, after] = self.beside.each_ref().map(|beside| {
             let mut text = String::new();
-            push_visible(&mut text, lossy(beside).trim_start_matches('\u{FEFF}').trim_start().trim_end_matches('\r').as_bytes());
+            push_visible(
+                &mut text,
+                lossy(beside).trim_start_matches('\u{FEFF}').trim_start().trim_end_matches('\r').as_bytes(),
+            );
             text
         });
         // The outline takes the place of one gap, but may leave another on each side.
-        let has_other_lines = self.first > 1 && !page.has(self.first - 1) || self.last < whole.numbering.last && !page.has(self.last + 1);
-        let room = (page.left() + if has_other_lines { 0 } else { 20 }).saturating_sub(before.len() + after.len() + if has_other_lines { 64 } else { 0 });
+        let has_other_lines = self.first > 1 && !page.has(self.first - 1)
+            || self.last < whole.numbering.last && !page.has(self.last + 1);
+        let room = (page.left() + if has_other_lines { 0 } else { 20 })
+            .saturating_sub(before.len() + after.len() + if has_other_lines { 64 } else { 0 });
         let shown = self.outline.write(room).is_some_and(|(text, source_bytes)| {
-            let source_bytes = source_bytes + self.beside.iter().map(|beside| beside.len() as u64).sum::<u64>();
+            let source_bytes =
+                source_bytes + self.beside.iter().map(|beside| beside.len() as u64).sum::<u64>();
             page.show_outline(self.first..=self.last, &[before, text, after].concat(), source_bytes)
         });
         if !shown {
@@ -169,6 +199,10 @@ impl Layout for Outlined {
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        if self.outline.breadth_bytes() > USUAL_ROOM * 3 / 4 { whole.reading_room() } else { whole.data_room() }
+        if self.outline.breadth_bytes() > USUAL_ROOM * 3 / 4 {
+            whole.reading_room()
+        } else {
+            whole.data_room()
+        }
     }
 }

@@ -30,13 +30,17 @@ impl Outline {
 
     /// About what it takes to show the outer keys and the records' names.
     pub fn breadth_bytes(&self) -> usize {
-        (0..self.tree.nodes.len()).filter(|&at| self.ranks.of_nodes[at] <= BREADTH).map(|at| self.cost(at, 0)).sum()
+        (0..self.tree.nodes.len())
+            .filter(|&at| self.ranks.of_nodes[at] <= BREADTH)
+            .map(|at| self.cost(at, 0))
+            .sum()
     }
 
     /// The outline, and how many bytes of the JSON are in it. `None` if none fits.
     pub fn write(&self, room: usize) -> Option<(String, u64)> {
         let write = |cut, text_room| {
-            let mut writer = Writer { outline: self, cut, room, text_room, out: String::new(), source_bytes: 0, texts: 0 };
+            let mut writer =
+                Writer { outline: self, cut, room, text_room, out: String::new(), source_bytes: 0, texts: 0 };
             writer.top();
             writer
         };
@@ -55,27 +59,42 @@ impl Outline {
             if bytes <= for_the_rest || bytes <= room && budget == 0 {
                 best = best.filter(|best| best.out.len() > bytes).or(Some(written));
             }
-            let is_full = best.as_ref().is_some_and(|best| best.out.len() * 16 > for_the_rest * 15 || tries >= MAX_TRIES);
+            let is_full = best
+                .as_ref()
+                .is_some_and(|best| best.out.len() * 16 > for_the_rest * 15 || tries >= MAX_TRIES);
             if is_full || budget == 0 {
                 break;
             }
-            budget = (budget as u64 * for_the_rest as u64 / bytes.max(1) as u64 * if tries < MAX_TRIES { 97 } else { 70 } / 100) as usize;
+            budget = (budget as u64 * for_the_rest as u64 / bytes.max(1) as u64
+                * if tries < MAX_TRIES { 97 } else { 70 }
+                / 100) as usize;
         }
         let bare = best?;
         let text_room = (room - bare.out.len()).checked_div(bare.texts).filter(|&each| each >= MIN_TEXT_ROOM);
-        let full = text_room.map(|each| write(bare.cut, each - MIN_TEXT_ROOM / 2)).filter(|full| full.out.len() <= room).unwrap_or(bare);
+        let full = text_room
+            .map(|each| write(bare.cut, each - MIN_TEXT_ROOM / 2))
+            .filter(|full| full.out.len() <= room)
+            .unwrap_or(bare);
         Some((full.out, full.source_bytes))
     }
 
     fn cost(&self, at: usize, room: usize) -> usize {
         let node = &self.tree.nodes[at];
-        let value = if node.kind == Type::Word { node.value_length.into() } else { usize::from(node.value_length).min(string_bytes(node, room) + 36) };
+        let value = if node.kind == Type::Word {
+            node.value_length.into()
+        } else {
+            usize::from(node.value_length).min(string_bytes(node, room) + 36)
+        };
         usize::from(node.key_length) + value + 2
     }
 }
 
 fn string_bytes(node: &Node, room: usize) -> usize {
-    if node.depth <= 2 || node.stands_out { (room / 16).clamp(40, MAX_STRING_BYTES) } else { INNER_STRING_BYTES }
+    if node.depth <= 2 || node.stands_out {
+        (room / 16).clamp(40, MAX_STRING_BYTES)
+    } else {
+        INNER_STRING_BYTES
+    }
 }
 
 struct Writer<'a> {
@@ -116,7 +135,9 @@ impl<'a> Writer<'a> {
     fn shown_children(&self, parent: usize) -> impl Iterator<Item = usize> + use<'a> {
         let (Ranks { ends, of_nodes, .. }, cut) = (&self.outline.ranks, self.cut);
         let children = std::iter::successors(Some(parent + 1), |&at| ends.get(at).map(|&end| end as usize));
-        children.take_while(move |&at| at < ends[parent] as usize).filter(move |&at| cut.takes(of_nodes[at], at))
+        children
+            .take_while(move |&at| at < ends[parent] as usize)
+            .filter(move |&at| cut.takes(of_nodes[at], at))
     }
 
     fn value(&mut self, at: usize, depth: usize, line_end: LineEnd) -> Option<()> {
@@ -129,14 +150,24 @@ impl<'a> Writer<'a> {
             Type::Word | Type::String => self.scalar(node),
             Type::Text(_) if line_end.is_some() => return None,
             Type::Text(index) => self.text(index.into()),
-            Type::Deep(bracket) => self.out.push_str(if bracket == b'{' { "{[... deeper levels omitted ...]}" } else { "[[... deeper levels omitted ...]]" }),
+            Type::Deep(bracket) => self.out.push_str(if bracket == b'{' {
+                "{[... deeper levels omitted ...]}"
+            } else {
+                "[[... deeper levels omitted ...]]"
+            }),
             Type::Array => self.container(at, ("[", "items", "]"), depth, line_end)?,
             Type::Object => self.container(at, ("{", "keys", "}"), depth, line_end)?,
         }
         self.check(line_end)
     }
 
-    fn container(&mut self, at: usize, (open, noun, close): (&str, &str, &str), depth: usize, line_end: LineEnd) -> Option<()> {
+    fn container(
+        &mut self,
+        at: usize,
+        (open, noun, close): (&str, &str, &str),
+        depth: usize,
+        line_end: LineEnd,
+    ) -> Option<()> {
         self.copy(open);
         let (length, source_bytes) = (self.out.len(), self.source_bytes);
         if self.children(at, noun, depth + 1, line_end.or(Some(length + MAX_LINE_BYTES))).is_none() {
@@ -157,13 +188,21 @@ impl<'a> Writer<'a> {
         for at in self.shown_children(parent) {
             let node = &self.nodes()[at];
             let name = self.name_alone(at, parent);
-            if name.is_none() || named.items.end != node.index || named.names.first().is_some_and(|&first| self.label(first) != self.label(name.unwrap_or(first))) {
+            if name.is_none()
+                || named.items.end != node.index
+                || named
+                    .names
+                    .first()
+                    .is_some_and(|&first| self.label(first) != self.label(name.unwrap_or(first)))
+            {
                 self.names(std::mem::take(&mut named), count, noun, depth, line_end)?;
             }
             if name == Some(0) {
                 continue;
             }
-            line_start = line_start.filter(|&start| next == node.index && self.out.len() < start + MAX_LINE_BYTES / 2 && !node.is_container());
+            line_start = line_start.filter(|&start| {
+                next == node.index && self.out.len() < start + MAX_LINE_BYTES / 2 && !node.is_container()
+            });
             self.gap(next..node.index, count, noun, depth, line_end);
             next = node.index + 1;
             if let Some(name) = name {
@@ -173,7 +212,8 @@ impl<'a> Writer<'a> {
             }
             if line_start.is_none() {
                 self.new_line(depth, line_end);
-                line_start = Some(self.out.len()).filter(|_| node.key_length == 0 && !node.is_container() && node.size < 80);
+                line_start = Some(self.out.len())
+                    .filter(|_| node.key_length == 0 && !node.is_container() && node.size < 80);
             }
             self.value(at, depth, line_end)?;
             self.copy(if next < count && depth > 0 { "," } else { "" });
@@ -186,8 +226,13 @@ impl<'a> Writer<'a> {
     /// If no more of an item is shown than its name, the node that has that. 0 if not even its name is.
     fn name_alone(&self, at: usize, parent: usize) -> Option<usize> {
         let (node, name) = (&self.nodes()[at], self.outline.ranks.names[at] as usize);
-        let is_inner_item = is_listed(node, &self.nodes()[parent]) && distance(node, &self.nodes()[parent]) > 0;
-        if !node.is_container() || !is_inner_item || node.size == 0 || self.shown_children(at).any(|child| child != name) {
+        let is_inner_item =
+            is_listed(node, &self.nodes()[parent]) && distance(node, &self.nodes()[parent]) > 0;
+        if !node.is_container()
+            || !is_inner_item
+            || node.size == 0
+            || self.shown_children(at).any(|child| child != name)
+        {
             return None;
         }
         Some(if node.key_length > 0 { at } else { self.shown_children(at).next().unwrap_or(0) })
@@ -198,7 +243,14 @@ impl<'a> Writer<'a> {
         Some(&self.nodes()[name]).filter(|node| !node.is_container()).map(|node| self.outline.tree.key(node))
     }
 
-    fn names(&mut self, Named { items, names }: Named, count: u64, noun: &str, depth: usize, line_end: LineEnd) -> Option<()> {
+    fn names(
+        &mut self,
+        Named { items, names }: Named,
+        count: u64,
+        noun: &str,
+        depth: usize,
+        line_end: LineEnd,
+    ) -> Option<()> {
         let Some(&first) = names.first() else { return Some(()) };
         line_end.is_none().then_some(())?;
         self.gap(items, count, noun, depth, None);
@@ -207,25 +259,44 @@ impl<'a> Writer<'a> {
             self.new_line(depth, None);
             let start = self.out.len();
             self.out.push_str("[... their ");
-            if self.label(first).is_some() { self.key(&self.nodes()[first]) } else { self.out.push_str("keys") }
+            if self.label(first).is_some() {
+                self.key(&self.nodes()[first])
+            } else {
+                self.out.push_str("keys")
+            }
             let mut separator = ": ";
-            while let Some(name) = names.next_if(|_| self.out.len() < start + MAX_LINE_BYTES || separator == ": ") {
+            while let Some(name) =
+                names.next_if(|_| self.out.len() < start + MAX_LINE_BYTES || separator == ": ")
+            {
                 self.out.push_str(std::mem::replace(&mut separator, ", "));
-                if self.label(name).is_some() { self.scalar(&self.nodes()[name]) } else { self.key(&self.nodes()[name]) }
+                if self.label(name).is_some() {
+                    self.scalar(&self.nodes()[name])
+                } else {
+                    self.key(&self.nodes()[name])
+                }
             }
             self.out.push_str(" ...]");
         }
         Some(())
     }
 
-    fn gap(&mut self, Range { start, end }: Range<u64>, count: u64, noun: &str, depth: usize, line_end: LineEnd) {
+    fn gap(
+        &mut self,
+        Range { start, end }: Range<u64>,
+        count: u64,
+        noun: &str,
+        depth: usize,
+        line_end: LineEnd,
+    ) {
         let one = &noun[..noun.len() - 1];
         if start < end {
             self.new_line(depth, line_end);
         }
         let _ = match end - start {
             0 => Ok(()),
-            all if all == count => write!(self.out, "[... {count} {} omitted ...]", if count == 1 { one } else { noun }),
+            all if all == count => {
+                write!(self.out, "[... {count} {} omitted ...]", if count == 1 { one } else { noun })
+            }
             1 => write!(self.out, "[... {one} {end} of {count} omitted ...]"),
             _ => write!(self.out, "[... {noun} {}-{end} of {count} omitted ...]", start + 1),
         };

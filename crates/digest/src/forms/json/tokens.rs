@@ -60,7 +60,10 @@ impl Tokenizer {
                     continue;
                 }
                 (State::Word, _)
-                | (State::Value | State::ValueOrClose, b'0'..=b'9' | b'-' | b't' | b'f' | b'n' | b'N' | b'I') => {
+                | (
+                    State::Value | State::ValueOrClose,
+                    b'0'..=b'9' | b'-' | b't' | b'f' | b'n' | b'N' | b'I',
+                ) => {
                     at += self.read_word(&block[at..], listener).ok_or(at)?;
                     continue;
                 }
@@ -139,8 +142,11 @@ impl Tokenizer {
         self.state = State::Word;
         if length < rest.len() {
             let word = if self.word.is_empty() { &rest[..length] } else { &self.word };
-            let is_number = word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'));
-            if !is_number && !matches!(word, b"true" | b"false" | b"null" | b"NaN" | b"Infinity" | b"-Infinity") {
+            let is_number =
+                word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'));
+            if !is_number
+                && !matches!(word, b"true" | b"false" | b"null" | b"NaN" | b"Infinity" | b"-Infinity")
+            {
                 return None;
             }
             listener.word(word);

@@ -19,13 +19,13 @@ pub const MAX_KEY_BYTES: usize = 200;
 pub const MAX_STRING_BYTES: usize = 2000;
 const MAX_TEXTS: [usize; 2] = [6, 1];
 const MAX_TEXTS_TRIED: usize = 8;
-const MAX_TEXT_ROOM: usize = 50_000;
+const MAX_TEXT_ROOM: usize = 32_000;
 
 /// What a node is charged besides its text.
 pub const NODE_BYTES: usize = 32;
 const MIN_KEPT_BYTES: usize = 256 << 10;
-/// Of a longer list, scalars with no key are kept only at its end.
-const MAX_SCALARS: u64 = 20_000;
+/// Past so many items of a list, numbers are only counted, but for the last. So are arrays, in a text with no strings.
+const MAX_FIGURES: u64 = 20_000;
 
 const MAX_MEMBERS_WATCHED: usize = 512;
 const MAX_FAILURES: usize = 12;
@@ -91,7 +91,11 @@ impl Tree {
     /// Of a scalar, without any quotes.
     pub fn value(&self, node: &Node) -> &[u8] {
         let value = &self.written(node)[node.key_length.into()..];
-        if node.kind == Type::Word { value } else { value.get(1..value.len().saturating_sub(1)).unwrap_or_default() }
+        if node.kind == Type::Word {
+            value
+        } else {
+            value.get(1..value.len().saturating_sub(1)).unwrap_or_default()
+        }
     }
 
     fn written(&self, node: &Node) -> &[u8] {
@@ -125,6 +129,7 @@ pub struct Builder {
     string_bytes: u64,
     is_in_key: bool,
     text: Option<(Unescaper, Box<Digest>)>,
+    last_figure: Vec<u8>,
     texts_tried: usize,
     all_string_bytes: u64,
     members: HashMap<Key, Member>,
@@ -147,6 +152,7 @@ impl Builder {
             string_bytes: 0,
             is_in_key: false,
             text: None,
+            last_figure: Vec::new(),
             texts_tried: 0,
             all_string_bytes: 0,
             members: HashMap::default(),
@@ -173,26 +179,44 @@ impl Builder {
             parent.children - 1
         });
         let value_length = (self.tree.source.len() - self.start) as u16 - key_length;
-        let node = Node { index, size, start: self.start as u32, key_size, key_length, value_length, depth, kind, stands_out: false, may_be_odd: false };
+        let node = Node {
+            index,
+            size,
+            start: self.start as u32,
+            key_size,
+            key_length,
+            value_length,
+            depth,
+            kind,
+            stands_out: false,
+            may_be_odd: false,
+        };
         self.tree.nodes.push(node);
         self.start = self.tree.source.len();
     }
 
     #[inline]
+    fn is_far_into_list(&self) -> bool {
+        self.key.0 == 0 && self.open.last().is_some_and(|list| list.children > MAX_FIGURES)
+    }
+
+    #[inline]
+    fn keep_last_figure(&mut self) {
+        if !self.last_figure.is_empty() {
+            let size = self.last_figure.len() as u64;
+            self.tree.source.append(&mut self.last_figure);
+            self.push(Type::Word, size);
+        }
+    }
+
+    #[inline]
     fn end_scalar(&mut self) {
         let Some(&node) = self.tree.nodes.last() else { return };
-        if self.open.last().is_some_and(|parent| parent.is_in_list) || node.index > 2 && node.key_length == 0 || node.index > 40 {
-            self.watch(node);
-        }
-        if node.index > MAX_SCALARS
-            && node.key_length == 0
-            && let [.., before, latest] = &mut self.tree.nodes[..]
-            && before.depth == node.depth
-            && !(before.stands_out || before.may_be_odd || before.is_container())
+        if self.open.last().is_some_and(|parent| parent.is_in_list)
+            || node.index > 2 && node.key_length == 0
+            || node.index > 40
         {
-            self.tree.source.drain(before.start as usize..node.start as usize);
-            (*before, self.start) = (Node { start: before.start, ..*latest }, self.tree.source.len());
-            self.tree.nodes.pop();
+            self.watch(node);
         }
         self.thin_if_due();
     }
@@ -202,22 +226,34 @@ impl Builder {
         let (key, value) = (self.tree.key(&node), self.tree.value(&node));
         let (id, has_room) = (member_id(&node, key), self.members.len() < MAX_MEMBERS_WATCHED);
         let member = if has_room {
-            Some(self.members.entry(id).or_insert_with(|| Member { key_tells_of_failure: first_failure(key).is_some(), ..Member::default() }))
+            Some(self.members.entry(id).or_insert_with(|| Member {
+                key_tells_of_failure: first_failure(key).is_some(),
+                ..Member::default()
+            }))
         } else {
             self.members.get_mut(&id)
         };
         let (may_be_odd, may_fail) = member.map_or((false, true), |member| {
             let may_be_odd = member.slot.observe(Token::of(value), 1);
-            (may_be_odd, member.key_tells_of_failure || node.kind != Type::Word && (may_be_odd || member.slot.has_many_values()))
+            (
+                may_be_odd,
+                member.key_tells_of_failure
+                    || node.kind != Type::Word && (may_be_odd || member.slot.has_many_values()),
+            )
         });
         let written = self.tree.written(&node);
-        let failure = (may_fail && self.failures.len() < MAX_FAILURES).then(|| first_failure(written)).flatten();
+        let failure =
+            (may_fail && self.failures.len() < MAX_FAILURES).then(|| first_failure(written)).flatten();
         let stands_out = failure.is_some_and(|at| {
             let count = self.failures.entry(key_of(&written[at..written.len().min(at + 200)])).or_default();
             *count += u32::from(*count <= MAX_FAILURES_OF_A_KIND);
             *count <= MAX_FAILURES_OF_A_KIND
         });
-        self.tree.nodes.last_mut().into_iter().for_each(|node| (node.stands_out, node.may_be_odd) = (stands_out, may_be_odd));
+        self.tree
+            .nodes
+            .last_mut()
+            .into_iter()
+            .for_each(|node| (node.stands_out, node.may_be_odd) = (stands_out, may_be_odd));
     }
 
     /// Marks the few values that are odd, by all that has been seen. Returns their indices.
@@ -225,9 +261,15 @@ impl Builder {
         let Tree { nodes, .. } = &self.tree;
         let oddity = |node: &Node| {
             let member = self.members.get(&member_id(node, self.tree.key(node)))?;
-            member.slot.judge(Token::of(self.tree.value(node)), u64::MAX).filter(|&oddity| oddity >= Oddity::Outlier && member.slot.count() >= 50)
+            member
+                .slot
+                .judge(Token::of(self.tree.value(node)), u64::MAX)
+                .filter(|&oddity| oddity >= Oddity::Outlier && member.slot.count() >= 50)
         };
-        let mut odd: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].may_be_odd && !nodes[at].stands_out).filter_map(|at| Some((oddity(&nodes[at])?, at))).collect();
+        let mut odd: Vec<_> = (0..nodes.len())
+            .filter(|&at| nodes[at].may_be_odd && !nodes[at].stands_out)
+            .filter_map(|at| Some((oddity(&nodes[at])?, at)))
+            .collect();
         odd.sort_by_key(|&(oddity, at)| (std::cmp::Reverse(oddity), at));
         let odd: Vec<_> = odd.into_iter().take(8).map(|(_, at)| at).collect();
         odd.iter().for_each(|&at| self.tree.nodes[at].stands_out = true);
@@ -265,7 +307,9 @@ impl Builder {
     }
 
     fn may_digest_string(&self) -> bool {
-        !self.is_in_key && self.texts_tried < MAX_TEXTS_TRIED && MAX_TEXTS.get(usize::from(self.nesting)).is_some_and(|&most| self.tree.texts.len() < most)
+        !self.is_in_key
+            && self.texts_tried < MAX_TEXTS_TRIED
+            && MAX_TEXTS.get(usize::from(self.nesting)).is_some_and(|&most| self.tree.texts.len() < most)
     }
 }
 
@@ -278,20 +322,34 @@ impl Listener for Builder {
     fn open(&mut self, bracket: u8) {
         if self.too_deep > 0 {
             return self.too_deep += 1;
-        } else if self.open.len() == MAX_DEPTH {
+        }
+        self.keep_last_figure();
+        if self.open.len() == MAX_DEPTH
+            || bracket == b'[' && self.all_string_bytes == 0 && self.is_far_into_list()
+        {
             self.too_deep = 1;
             return self.push(Type::Deep(bracket), 0);
         }
-        let is_in_list = self.open.last().is_some_and(|parent| parent.is_in_list || self.key.0 == 0 && self.open.len() > 1 || parent.children > 40);
+        let is_in_list = self.open.last().is_some_and(|parent| {
+            parent.is_in_list || self.key.0 == 0 && self.open.len() > 1 || parent.children > 40
+        });
         self.push(if bracket == b'{' { Type::Object } else { Type::Array }, 0);
-        self.open.push(Open { node: self.tree.nodes.len() - 1, children: 0, is_in_list: is_in_list || self.open.len() == 1 && self.open[0].children > 1 });
+        self.open.push(Open {
+            node: self.tree.nodes.len() - 1,
+            children: 0,
+            is_in_list: is_in_list || self.open.len() == 1 && self.open[0].children > 1,
+        });
     }
 
     fn close(&mut self) {
         if self.too_deep > 0 {
             self.too_deep -= 1;
-        } else if let Some(closed) = self.open.pop() {
-            self.tree.nodes[closed.node].size = closed.children;
+        } else {
+            self.keep_last_figure();
+            self.open
+                .pop()
+                .into_iter()
+                .for_each(|closed| self.tree.nodes[closed.node].size = closed.children);
         }
         if self.too_deep == 0 && !self.open.is_empty() {
             self.thin_if_due();
@@ -299,7 +357,13 @@ impl Listener for Builder {
     }
 
     fn word(&mut self, word: &[u8]) {
-        if self.too_deep == 0 {
+        if self.too_deep == 0 && self.is_far_into_list() {
+            self.open
+                .last_mut()
+                .into_iter()
+                .for_each(|list| list.children += u64::from(!self.last_figure.is_empty()));
+            word.clone_into(&mut self.last_figure);
+        } else if self.too_deep == 0 {
             self.tree.source.extend_from_slice(word);
             self.push(Type::Word, word.len() as u64);
             self.end_scalar();
@@ -308,6 +372,7 @@ impl Listener for Builder {
 
     fn begin_string(&mut self, is_key: bool) {
         if self.too_deep == 0 {
+            self.keep_last_figure();
             self.tree.source.push(b'"');
             (self.string_start, self.string_bytes, self.is_in_key) = (self.tree.source.len(), 0, is_key);
         }
@@ -317,14 +382,20 @@ impl Listener for Builder {
         if self.too_deep > 0 {
             return;
         }
-        let (held, most) = (self.tree.source.len() - self.string_start, if self.is_in_key { MAX_KEY_BYTES } else { MAX_STRING_BYTES });
+        let (held, most) = (
+            self.tree.source.len() - self.string_start,
+            if self.is_in_key { MAX_KEY_BYTES } else { MAX_STRING_BYTES },
+        );
         let (start, mut rest) = piece.split_at(piece.len().min(most - held));
         self.tree.source.extend_from_slice(start);
         let has_just_overflowed = !rest.is_empty() && self.string_bytes <= most as u64;
         self.string_bytes += piece.len() as u64;
         let joined;
         if has_just_overflowed && self.may_digest_string() {
-            self.text = Some((Unescaper::default(), Box::new(Digest::nested(self.text_options.clone(), self.nesting + 1))));
+            self.text = Some((
+                Unescaper::default(),
+                Box::new(Digest::nested(self.text_options.clone(), self.nesting + 1)),
+            ));
             self.texts_tried += 1;
             joined = [&self.tree.source[self.string_start..], rest].concat();
             rest = &joined;
@@ -343,13 +414,18 @@ impl Listener for Builder {
         self.tree.source.push(b'"');
         if is_key {
             self.tree.source.push(b':');
-            return self.key = ((self.tree.source.len() - self.start) as u16, self.string_bytes.try_into().unwrap_or(u32::MAX));
+            return self.key = (
+                (self.tree.source.len() - self.start) as u16,
+                self.string_bytes.try_into().unwrap_or(u32::MAX),
+            );
         }
         self.all_string_bytes += self.string_bytes;
         // Where each record has a long string, only one that tells of a failure or is much of the whole earns its room.
         let is_in_list = self.open.last().is_some_and(|parent| parent.is_in_list);
         let digested = self.text.take().map(|(_, digest)| digest.finish());
-        let digested = digested.filter(|text| !is_in_list || text.tells_of_failure() || text.bytes() * 4 > self.all_string_bytes);
+        let digested = digested.filter(|text| {
+            !is_in_list || text.tells_of_failure() || text.bytes() * 4 > self.all_string_bytes
+        });
         let kind = digested.map_or(Type::String, |text| {
             self.tree.texts.push(text);
             Type::Text(self.tree.texts.len() as u8 - 1)

@@ -1,0 +1,56 @@
+//! The digest as a caller sees it. All inputs are made here.
+
+mod inputs;
+mod memory;
+mod properties;
+mod snapshots;
+mod truth;
+
+use dsh_spill_digest::{Digest, Digested, Options};
+
+fn digested(text: &[u8], options: Options, block_bytes: usize) -> Digested {
+    let mut digest = Digest::new(options);
+    text.chunks(block_bytes).for_each(|block| digest.write(block));
+    digest.finish()
+}
+
+fn within(max_room: usize) -> Options {
+    Options { max_room, ..Options::default() }
+}
+
+fn digest(text: impl AsRef<[u8]>, room: usize) -> String {
+    digested(text.as_ref(), within(room), usize::MAX).render(room).text
+}
+
+/// So many lines, or records of several.
+fn times(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|n| line(n) + "\n").collect()
+}
+
+/// A different word for each number.
+fn word(n: usize) -> String {
+    format!("{n:o}")
+        .bytes()
+        .map(|digit| ["ba", "de", "fi", "ko", "mu", "pa", "re", "zo"][usize::from(digit & 7)])
+        .collect()
+}
+
+/// It looks random, and is the same each time.
+fn scattered(n: usize, below: usize) -> usize {
+    let mixed = (n as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    ((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 33) as usize % below
+}
+
+/// The first and last line of a gap.
+fn gap_of(row: &str) -> Option<(usize, usize)> {
+    let range = row.strip_prefix("[... line")?.split(' ').nth(1)?;
+    let (first, last) = range.split_once('-').unwrap_or((range, range));
+    Some((first.parse().ok()?, last.parse().ok()?))
+}
+
+#[track_caller]
+fn assert_shows(shown: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(shown.contains(part), "{part:?} is not in:\n{shown}");
+    }
+}
