@@ -71,6 +71,8 @@ export declare class TextPreview {
   renderAside(room: number): Promise<[string, number]>
   /** The size that suits this text, notice included, where nobody has set one. */
   get wantedBytes(): number
+  /** Frees what it holds, which the collector cannot see and so would leave for long. It then shows nothing. */
+  close(): void
   /** The same preview for a person: which form was chosen, and why each line is shown. */
   explain(room: number): string
 }

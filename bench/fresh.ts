@@ -34,7 +34,9 @@ const measures: Record<string, (...args: string[]) => Promise<number>> = {
   async call(route, file) {
     const { calling, callingShell } = await import('./routes.ts')
     const text = readFileSync(file, 'utf8')
-    const call = route === 'shell' ? await callingShell(file, text) : await calling(route as Route)
+    const call = ['shell', 'watched'].includes(route)
+      ? await callingShell(file, text, route === 'watched')
+      : await calling(route as Route)
     return extraMiB(() => call(text))
   },
 

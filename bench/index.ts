@@ -1,4 +1,4 @@
-/** `npm run bench -- [--logs FILE] [--chart FILE] [section...]` */
+/** `npm run bench -- [--logs FILE] [--outputs FILE] [--release DIR] [--chart FILE] [section...]` */
 
 import { writeFileSync } from 'node:fs'
 import { availableParallelism, cpus, release } from 'node:os'
@@ -8,21 +8,33 @@ import { Corpus } from './corpus.ts'
 import { imports, stalls } from './footprint.ts'
 import { headline } from './headline.ts'
 import { large } from './large.ts'
-import { readLogs } from './logs.ts'
+import { readRecords, type Log } from './logs.ts'
+import { everyday, type Output } from './outputs.ts'
 import { profile } from './profile.ts'
+import { besideRelease } from './release.ts'
 import { retainers } from './retainers.ts'
 import { otherSaves, saves, toolCalls } from './saves.ts'
 import { score } from './score.ts'
 import { sweep } from './sweep.ts'
+import { worst } from './worst.ts'
 
 const { values, positionals } = parseArgs({
-  options: { logs: { type: 'string' }, chart: { type: 'string' } },
+  options: {
+    logs: { type: 'string' },
+    outputs: { type: 'string' },
+    release: { type: 'string' },
+    chart: { type: 'string' },
+  },
   allowPositionals: true,
 })
-const logs = values.logs === undefined ? undefined : readLogs(values.logs)
+const logs = values.logs === undefined ? undefined : readRecords<Log>(values.logs)
 
 const sections: Record<string, () => Promise<void>> = {
   score: async () => (logs ? score(logs) : console.log('\nThe score needs labelled logs: --logs FILE')),
+  outputs: async () =>
+    values.outputs
+      ? everyday(readRecords<Output>(values.outputs))
+      : console.log('\nEveryday outputs need --outputs FILE'),
   async logs() {
     const corpus = new Corpus(logs)
     const bars = await headline(corpus)
@@ -30,6 +42,11 @@ const sections: Record<string, () => Promise<void>> = {
       writeFileSync(values.chart, chart(bars, `${corpus.name}, Node ${parseInt(process.versions.node)}`))
   },
   large: () => large(new Corpus(logs)),
+  worst: () => worst(new Corpus(logs)),
+  release: async () =>
+    values.release
+      ? besideRelease(new Corpus(logs), values.release)
+      : console.log('\nAn earlier build needs --release DIR'),
   saves,
   calls: toolCalls,
   stalls,

@@ -17,20 +17,26 @@ export async function large(corpus: Corpus): Promise<void> {
   writeFileSync(file, text)
 
   const [stock, digest] = [await calling('stock'), await calling('digest')]
-  const shell = await callingShell(file, text)
+  const [shell, watched] = [await callingShell(file, text), await callingShell(file, text, true)]
   const each = (measure: (work: () => Promise<unknown>) => Promise<number>) => ({
     stock: () => thenClear(measure(() => stock(text))),
     digest: () => thenClear(measure(() => digest(text))),
     shell: () => thenClear(measure(shell)),
+    watched: () => thenClear(measure(watched)),
   })
   const ms = await interleave(7, { ...each(timed), tenth: () => thenClear(timed(() => digest(tenth))) })
   const stall = await interleave(7, each(longestStall))
 
-  const names = { stock: 'Stock', digest: 'The digest', shell: "The digest, from the shell's file" }
+  const names = {
+    stock: 'Stock',
+    digest: 'The digest',
+    shell: "The digest, from the shell's file",
+    watched: "The same, handed to the user's listeners",
+  }
   printTable(
     `A tool call of 60 MB of ${corpus.name}`,
     ['Case', 'Time, ms', 'Longest stall, ms', 'Stock ÷ that', 'Extra memory, MiB'],
-    (['stock', 'digest', 'shell'] as const).map((key) => [
+    (['stock', 'digest', 'shell', 'watched'] as const).map((key) => [
       names[key],
       figure(ms[key]),
       figure(stall[key]),

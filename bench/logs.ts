@@ -1,4 +1,4 @@
-/** A file of real logs: one JSON object a line, compressed with xz or not. */
+/** A file of real logs or outputs: one JSON object a line, compressed with xz or not. */
 
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
@@ -11,7 +11,7 @@ export interface Log {
   evidence: string[]
 }
 
-export function readLogs(path: string): Log[] {
+export function readRecords<Each>(path: string): Each[] {
   const bytes = path.endsWith('.xz')
     ? execFileSync('xz', ['-dc', path], { maxBuffer: Infinity })
     : readFileSync(path)
@@ -19,12 +19,5 @@ export function readLogs(path: string): Log[] {
     .toString()
     .split('\n')
     .filter(Boolean)
-    .map((line) => JSON.parse(line) as Log)
-}
-
-/** Every third project in order of name. The digest's weights were tuned on the others. */
-export function heldOut(logs: Log[]): Log[] {
-  const projectOf = ({ name }: Log): string => name.split('/')[1] ?? name
-  const projects = [...new Set(logs.map(projectOf))].sort()
-  return logs.filter((log) => projects.indexOf(projectOf(log)) % 3 === 2)
+    .map((line) => JSON.parse(line) as Each)
 }

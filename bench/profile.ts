@@ -2,8 +2,7 @@
 
 import { TextRetainer as Stock } from '@deepseek-ai/dsh-output-retention'
 import { saveTextFile, TextRetainer } from 'dsh-spill-native'
-import { list } from 'dsh-spill-native/native'
-import { previewText } from 'dsh-spill-native/standalone'
+import { list, surveyText } from 'dsh-spill-native/native'
 import { mountRegistry, SESSION_ID } from '../support/registry.ts'
 import type { Corpus } from './corpus.ts'
 import { interleave, timed } from './measure.ts'
@@ -33,7 +32,10 @@ async function usualCall(corpus: Corpus): Promise<void> {
       result = text
       return bare.call('tool')
     },
-    'The digest alone': (text) => previewText(text, { maxBytes: 16_000 }),
+    'The digest alone': async (text) => {
+      const { preview } = await surveyText(text, { style: 'digest', maxBytes: 50_000, auto: true })
+      return preview.render(preview.wantedBytes)
+    },
     "Stock's `saveText`": stock,
     'Our `saveText`': ours,
     'Without the reading copy': await mount(ourStore({ readingCopy: false })),

@@ -6,7 +6,7 @@ import * as ourPolicy from 'dsh-spill-native/policy'
 import { mountRegistry, noticeOf, textOf, type Mount, type Registry } from '../support/registry.ts'
 import { ourStore, STOCK, type Save } from './stores.ts'
 
-const CAP = { maxInlineBytes: 50_000 }
+export const CAP = { maxInlineBytes: 50_000 }
 
 /** The stock policy as npm's override leaves it, importing our retainer. */
 async function overriddenPolicy(): Promise<Mount[0]> {
@@ -32,6 +32,11 @@ const ROUTES = {
     [ourPolicy, { ...CAP, preview: 'digest', maxPreviewBytes: 'auto' }],
     [stockPolicy, CAP],
   ],
+  /** The digest in the largest room that it has. */
+  roomy: async (): Promise<Mount[]> => [
+    ourStore(),
+    [ourPolicy, { maxInlineBytes: 1 << 20, preview: 'digest' }],
+  ],
   ends: async (): Promise<Mount[]> => [ourStore(), [ourPolicy, CAP]],
   override: async (): Promise<Mount[]> => [ourStore(), [await overriddenPolicy(), CAP]],
   storeOnly: async (): Promise<Mount[]> => [ourStore(), [stockPolicy, CAP]],
@@ -39,13 +44,16 @@ const ROUTES = {
 
 export type Route = keyof typeof ROUTES
 
-async function registryOf(route: Route): Promise<Registry> {
+export async function registryOf(route: Route): Promise<Registry> {
   return mountRegistry(await ROUTES[route]())
 }
 
 /** Has a tool return the text. It rejects unless the result was spilled. */
 export async function calling(route: Route): Promise<Save> {
-  const registry = await registryOf(route)
+  return callingIn(await registryOf(route))
+}
+
+export function callingIn(registry: Registry): Save {
   let result = ''
   registry.define('tool', () => result)
   return async (text) => {
@@ -55,13 +63,29 @@ export async function calling(route: Route): Promise<Save> {
   }
 }
 
-/** Has `bash` return the end of `text`, all of which is in `file`, as the shell does. */
-export async function callingShell(file: string, text: string): Promise<() => Promise<void>> {
+/**
+ * Has `bash` return the end of `text`, all of which is in `file`, as the shell does. With `isWatched`, there may be
+ * a listener of the user's, which has to be shown all of it.
+ */
+export async function callingShell(
+  file: string,
+  text: string,
+  isWatched = false,
+): Promise<() => Promise<void>> {
   const tail = text.slice(-60_000).toWellFormed()
   const registry = await registryOf('digest')
+  if (!isWatched) poseAsRows(registry.ctx)
   registry.defineShell(() => ({ stdout: tail, exitCode: 1, spillPath: file }))
   return async () => {
     const { hint } = noticeOf(textOf((await registry.call('bash')).content))
-    if (hint.includes('is lost')) throw new Error("the shell's file was not taken")
+    if (/is lost|only part/.test(hint)) throw new Error("the shell's file was not taken")
   }
+}
+
+/** Does for the mounted plugins what the harness's loader does for its own rows. */
+function poseAsRows(ctx: Registry['ctx']): void {
+  const fibers = [...ctx.registry.values()].flatMap((runtime) => [...runtime.fibers])
+  const rows = fibers.map((fiber) => ({ options: { name: '@deepseek-ai/row' }, fiber }))
+  for (const entry of rows) Object.assign(entry.fiber, { entry })
+  ctx.provide('loader', { entries: () => rows })
 }

@@ -42,8 +42,9 @@ export function unsavedStandIn(preview: TextPreview, fit: Fit): Promise<string |
 async function fitted(preview: TextPreview, endings: string[], fit: Fit): Promise<string | undefined> {
   const { maxBytes, auto } = fit.preview
   const bytes = auto ? Math.min(maxBytes, preview.wantedBytes) : maxBytes
-  return (
+  const text =
     (await withNotice(preview, endings, bytes)) ??
-    withNotice(preview, endings.slice(-1), fit.noticeBytes ?? maxBytes, 0)
-  )
+    (await withNotice(preview, endings.slice(-1), fit.noticeBytes ?? maxBytes, 0))
+  preview.close()
+  return text
 }

@@ -64,7 +64,9 @@ export function previewText(content: string | Uint8Array | Chunks, options: Prev
     const { maxBytes } = nativeOptions(options)
     if (!isAsyncIterable(content)) assertText(content, 'content')
     const whole = isAsyncIterable(content) ? undefined : ifItFits(content, maxBytes)
-    return whole ?? (await rendered(await survey(content, options), maxBytes))[0]
+    if (whole !== undefined) return whole
+    const preview = await survey(content, options)
+    return (await rendered(preview, maxBytes).finally(() => preview.close()))[0]
   })
 }
 

@@ -35,7 +35,7 @@ const cap = { maxInlineBytes: 50_000 }
 const stock = await shownBy([StockStore, { root }], [stockPolicy, cap])
 const ours = await shownBy(
   [OurStore, { root, cleanupPeriodDays: 0 }],
-  [ourPolicy, { ...cap, preview: 'digest', maxPreviewBytes: 16_000 }],
+  [ourPolicy, { ...cap, preview: 'digest', maxPreviewBytes: 'auto' }],
 )
 
 function column(name: string, shown: string, height = Infinity): string[] {

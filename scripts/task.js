@@ -13,7 +13,18 @@ const node = (...args) => run(process.execPath, args)
 const TASKS = {
   demo: () => node('scripts/demo.ts'),
   bench: (args) => node('--expose-gc', 'bench/index.ts', ...args),
-  fit: (args) => run('cargo', ['run', '--locked', '--release', '-p', 'dsh-spill-digest', '--example', 'fit', '--', ...args]),
+  fit: (args) =>
+    run('cargo', [
+      'run',
+      '--locked',
+      '--release',
+      '-p',
+      'dsh-spill-digest',
+      '--example',
+      'fit',
+      '--',
+      ...args,
+    ]),
   soak: (args) => node('scripts/soak/index.ts', ...args),
   cross: (args) => node('scripts/cross/index.ts', ...args),
   test(args) {

@@ -82,7 +82,7 @@ jobs:
           python3 -m venv "$RUNNER_TEMP/zig"
           export PATH="$RUNNER_TEMP/zig/bin:$PATH"
           pip install ziglang==0.15.2 cargo-zigbuild==0.24.1
-          cargo zigbuild --locked --release --target "$TARGET$GLIBC"
+          cargo zigbuild --package dsh-spill-native --locked --release --target "$TARGET$GLIBC"
           cp "target/$TARGET/release/libdsh_spill_native.so" "$BINARY"
           npx tsc
 

@@ -173,7 +173,8 @@ test('where the boot goes on without the store, one line on stderr says so', asy
   async function boot(config) {
     const { mountRegistry } = await import(`${process.cwd()}/support/registry.ts`)
     const registry = await mountRegistry([[await import('dsh-spill-native/policy'), { maxInlineBytes: 999 }]])
-    await Promise.allSettled([registry.ctx.plugin((await import('dsh-spill-native')).default, config)])
+    const { default: Store } = await import('dsh-spill-native')
+    await Promise.allSettled([registry.ctx.plugin(Store, config)])
     registry.define('tool', lines(9000))
     for (let calls = 0; calls < 3; calls++) await registry.call('tool')
   }

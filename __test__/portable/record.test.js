@@ -18,7 +18,12 @@ import {
   sweep,
 } from '../support/store.js'
 
-const recordOf = (locator) => JSON.parse(read(recordPathOf(locator)))
+/** Without `shownBytes`, which is added behind the call. */
+function recordOf(locator) {
+  const { shownBytes: _, ...record } = JSON.parse(read(recordPathOf(locator)))
+  return record
+}
+
 const save = (root, more) =>
   saveText({ root, sessionId: 's', suggestedName: 'a', content: lines(90), record: '0123456789', ...more })
 
@@ -37,6 +42,7 @@ test('a record tells the call, how it ended, and whose it was', async (t) => {
       project: '/p',
       sessionId: 'child',
       parentSessionId: 'top',
+      capBytes: 2000,
     },
   )
   t.deepEqual(recordOf(await bash(`x${'😀'.repeat(1e5)}`, { id: 'fork', parentSession: 'top' })), {
@@ -46,6 +52,7 @@ test('a record tells the call, how it ended, and whose it was', async (t) => {
     exitCode: 0,
     failed: false,
     sessionId: 'fork',
+    capBytes: 2000,
   })
 })
 

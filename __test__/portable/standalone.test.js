@@ -125,7 +125,7 @@ test('whatever a call rejects for, its source is closed, and an error of that so
 })
 
 test('a stream is spilled as its text would be, with the exit code that comes at its end', async (t) => {
-  const { root, spill, list } = open(t)
+  const { root, spill, list, close } = open(t)
   t.deepEqual(await spill(Readable.from(['a\ud83d', '\ude00']), { maxBytes: 5 }), { text: 'a😀', bytes: 5 })
   t.deepEqual(filesUnder(root), [])
 
@@ -136,6 +136,7 @@ test('a stream is spilled as its text would be, with the exit code that comes at
   const { text, path } = await spill(source, { ...options, exitCode })
   t.is(noticeOf(text).preview, noticeOf((await spill(content, { ...options, exitCode: 2 })).text).preview)
   t.true(read(path) === content && (await list()).sessions[0].fileCount === 2)
+  await close()
   t.like(JSON.parse(read(path.replace(/-[^-]*$/, '.record.json'))), {
     command: 'make',
     exitCode: 2,

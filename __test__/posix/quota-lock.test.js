@@ -3,7 +3,6 @@
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { join } from 'node:path'
-import test from 'ava'
 import { previewText } from 'dsh-spill-native/standalone'
 import { node, start, traced } from '../support/child.js'
 import { testWith } from '../support/needs.js'

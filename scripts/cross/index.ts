@@ -41,6 +41,7 @@ function compile(triple: string, ...extra: string[]): string[] {
   if (triple.startsWith('x86_64')) env.CXXFLAGS = '-mevex512'
   const args = [
     'zigbuild',
+    '--package=dsh-spill-native',
     BUILD_STD,
     '--release',
     '--target',

@@ -12,7 +12,7 @@ use super::errors::invalid_value;
 use super::js;
 use super::tasks::in_background;
 use crate::pool;
-use crate::preview::{Ends, Preview, Shown, Sink};
+use crate::preview::{Ends, NoPreview, Preview, Shown, Sink};
 
 #[napi(object, object_from_js = false, object_to_js = false)]
 pub struct PreviewOptions {
@@ -97,6 +97,12 @@ impl TextPreview {
     #[napi(getter, catch_unwind)]
     pub fn wanted_bytes(&self) -> f64 {
         self.0.wanted_bytes() as f64
+    }
+
+    /// Frees what it holds, which the collector cannot see and so would leave for long. It then shows nothing.
+    #[napi(catch_unwind)]
+    pub fn close(&mut self) {
+        self.0 = Arc::new(NoPreview { bytes: self.0.bytes() });
     }
 
     /// The same preview for a person: which form was chosen, and why each line is shown.

@@ -5,20 +5,24 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::error::{During, Error, Result};
-use super::os::{Access, Dir, Kind};
+use super::os::{Access, Dir, EntryType};
 
 /// Opens a real directory of ours inside `parent`, and tightens it if need be. Refuses anything else.
 pub fn open(parent: &Dir, name: &OsStr) -> Result<Dir> {
     let dir = parent.open_dir(name).or_else(|error| {
         let path = parent.path().join(name);
         match parent.entry(name).during("open", &path)?.kind {
-            Kind::Link => Err(Error::refused("ELOOP", "open", &path, "the directory is a symbolic link")),
-            Kind::File | Kind::Other => Err(Error::refused("ENOTDIR", "open", &path, "not a directory")),
-            Kind::Dir if error.kind() != ErrorKind::PermissionDenied => Err(error).during("open", &path),
-            Kind::Dir if parent.unlock_dir(name).during("chmod", &path)? => {
+            EntryType::Link => {
+                Err(Error::refused("ELOOP", "open", &path, "the directory is a symbolic link"))
+            }
+            EntryType::File | EntryType::Other => {
+                Err(Error::refused("ENOTDIR", "open", &path, "not a directory"))
+            }
+            EntryType::Dir if error.kind() != ErrorKind::PermissionDenied => Err(error).during("open", &path),
+            EntryType::Dir if parent.unlock_dir(name).during("chmod", &path)? => {
                 parent.open_dir(name).during("open", &path)
             }
-            Kind::Dir => Err(foreign(&path)),
+            EntryType::Dir => Err(foreign(&path)),
         }
     })?;
     match dir.access().during("fstat", dir.path())? {

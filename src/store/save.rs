@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tracing::Span;
 
-use super::cleanup::{Quota, Room};
+use super::cleanup::{Quota, Reservation};
 use super::draft::{Destination, Draft};
 use super::error::{During, Error, Result, retry_while_missing};
 use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
@@ -136,12 +136,12 @@ impl Files {
 
     fn publish(&mut self, request: &Request, since: Instant) -> Result<Saved> {
         let (bytes, quota) = (self.original.bytes(), request.quota.as_ref());
-        let mut room = quota.map(|quota| self.find_room(quota, request, since)).transpose()?.flatten();
+        let mut reservation = quota.map(|quota| self.reserve(quota, request, since)).transpose()?.flatten();
         let mut copy = self.whole_copy.take();
-        // What stands beside a spill takes only the room that there is.
-        let mut has_room = |bytes| room.as_mut().is_none_or(|room| room.extend(bytes));
-        copy.take_if(|copy| !has_room(copy.bytes()));
-        let record = request.record.as_ref().filter(|record| has_room(record.len() as u64));
+        // What stands beside a spill takes only the space that there is.
+        let mut has_space = |bytes| reservation.as_mut().is_none_or(|reservation| reservation.extend(bytes));
+        copy.take_if(|copy| !has_space(copy.bytes()));
+        let record = request.record.as_ref().filter(|record| has_space(record.len() as u64));
         let path = self.name_original(&request.suggested_name)?;
         let copy = copy
             .and_then(|mut copy| Some((optional(copy.publish(&self.id.reading_copy_name()))?, copy.bytes())));
@@ -150,22 +150,22 @@ impl Files {
             optional(self.original.write_beside(&self.id.record_name(), record.as_bytes()))?;
             Some(record.len() as u64)
         });
-        if let Some(room) = room {
-            room.take(bytes + copy_bytes.unwrap_or(0) + record_bytes.unwrap_or(0));
+        if let Some(reservation) = reservation {
+            reservation.take(bytes + copy_bytes.unwrap_or(0) + record_bytes.unwrap_or(0));
         }
         tracing::debug!(?path, bytes, "saved");
         Ok(Saved { path, reading_copy, warning: quota.and_then(|quota| quota.take_warning()) })
     }
 
-    fn find_room<'a>(
+    fn reserve<'a>(
         &self,
         quota: &'a Arc<Quota>,
         request: &Request,
         since: Instant,
-    ) -> Result<Option<Room<'a>>> {
+    ) -> Result<Option<Reservation<'a>>> {
         let session_dir = layout::session_dir_name(&request.session_id);
         retry_while_missing(|| {
-            quota.find_room(&request.root.ensure()?, &session_dir, self.original.bytes(), since)
+            quota.reserve(&request.root.ensure()?, &session_dir, self.original.bytes(), since)
         })
     }
 

@@ -17,6 +17,8 @@ pub const UNPRUNED_ROOM: usize = 8192;
 pub const USUAL_ROOM: usize = 16_000;
 /// About what the caller's notice takes of the room.
 pub const NOTICE_BYTES: usize = 400;
+/// So much beside a form's own lines is a log in its own right.
+const MIN_LOG_BYTES: u64 = 8000;
 
 /// What is known of the whole text, whatever its form.
 pub struct Whole {
@@ -49,13 +51,21 @@ impl Whole {
         if self.options.hints.prints_a_file() { self.reading_room() } else { USUAL_ROOM }
     }
 
+    /// Beside a form's own lines, a console has told of a failure at length.
+    pub fn has_failed_console(&self) -> bool {
+        let census = &self.ranking.census;
+        let is_console = census.styled > 0 || self.ends.convention.is_stamped;
+        is_console && census.foreign_failures > 0 && census.foreign_bytes >= MIN_LOG_BYTES
+    }
+
     /// Shows what stands among the lines of a form and is none of it: a log that holds a diff is still a log.
     pub fn show_foreign(&self, page: &mut Page) {
-        let is_mostly_foreign = self.ranking.census.foreign_bytes * 2 > self.ends.total;
-        let eighths = match (is_mostly_foreign, self.has_failed) {
-            (true, _) => 6,
-            (false, true) => 3,
-            (false, false) => 1,
+        let census = &self.ranking.census;
+        let eighths = match (census.foreign_bytes, self.has_failed || census.foreign_failures > 0) {
+            (bytes, _) if bytes * 2 > self.ends.total => 7,
+            (MIN_LOG_BYTES.., true) => 5,
+            (_, true) => 3,
+            (_, false) => 1,
         };
         page.within(page.left() / 8 * eighths, |page| self.ranking.show_foreign(page));
     }

@@ -14,6 +14,6 @@ pub use clock::steady_now_ms;
 pub use discover::discover_default_roots;
 pub use list::{SessionListing, list};
 pub use prune::{Pruned, Rules, prune};
-pub use quota::{Quota, Room};
+pub use quota::{Quota, Reservation};
 pub use walk::{Scope, ScopedRoot};
 pub use warnings::Warnings;

@@ -8,7 +8,7 @@ use super::clock::HOUR_MS;
 use super::warnings::Warnings;
 use crate::store::error::{During, Result};
 use crate::store::layout::{Id, Role};
-use crate::store::os::{Dir, Kind, Use};
+use crate::store::os::{Dir, EntryType, Use};
 
 /// No more of a record is read.
 const MAX_RECORD_BYTES: u64 = 64 << 10;
@@ -24,7 +24,7 @@ impl StoredFile {
     /// `None` if it is gone, or is not a regular file.
     fn find(dir: &Dir, name: &OsStr) -> Result<Option<Self>> {
         match dir.entry(name) {
-            Ok(entry) if entry.kind == Kind::File => {
+            Ok(entry) if entry.kind == EntryType::File => {
                 Ok(Some(Self { name: name.into(), bytes: entry.bytes, modified_ms: entry.modified_ms }))
             }
             Err(error) if error.kind() != ErrorKind::NotFound => {

@@ -8,7 +8,7 @@ use super::spill::{self, Spill};
 use super::warnings::Warnings;
 use crate::store::error::{During, Error, Result};
 use crate::store::layout;
-use crate::store::os::{self, Access, Dir, Identity, Kind};
+use crate::store::os::{self, Access, Dir, EntryType, Identity};
 use crate::store::root::{self, Root};
 
 #[derive(Clone)]
@@ -128,7 +128,7 @@ fn identity_at(path: &Path) -> Option<Identity> {
 fn open_real(parent: &Dir, name: &OsStr) -> Result<Dir> {
     let path = parent.path().join(name);
     parent.open_dir(name).or_else(|error| match parent.entry(name) {
-        Ok(entry) if entry.kind == Kind::Link => {
+        Ok(entry) if entry.kind == EntryType::Link => {
             Err(Error::refused("ELOOP", "open", &path, "it is a symbolic link"))
         }
         _ => Err(error).during("open", &path),

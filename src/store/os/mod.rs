@@ -30,7 +30,7 @@ pub enum Access {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum EntryType {
     File,
     Dir,
     /// A symbolic link or a junction.
@@ -47,7 +47,7 @@ pub enum Use {
 /// A directory entry itself, never what it links to.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
-    pub kind: Kind,
+    pub kind: EntryType,
     pub bytes: u64,
     /// As Node's `mtimeMs`.
     pub modified_ms: f64,

@@ -46,7 +46,7 @@ impl Outline {
     pub fn wants(&mut self, level: usize) -> bool {
         let level = level.min(MAX_LEVEL);
         let is_wanted = level < self.max_level.into()
-            || level == self.max_level.into() && self.counts[level] % self.stride == 0;
+            || level == self.max_level.into() && self.counts[level].is_multiple_of(self.stride);
         self.counts[level] += u64::from(!is_wanted);
         is_wanted
     }

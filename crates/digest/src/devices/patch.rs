@@ -61,11 +61,11 @@ struct Changed {
     removed: u64,
     has_hunks: bool,
     /// The first of its changed lines and hunk headers, and then of its other lines.
-    kept: [Kept; 2],
+    kept: [FirstLines; 2],
 }
 
 #[derive(Default)]
-struct Kept {
+struct FirstLines {
     lines: Vec<Excerpt>,
     bytes: usize,
 }
@@ -303,7 +303,9 @@ impl Changed {
             let _ = lines.into_iter().all(|line| page.show_clipped(line.quote(), 240, reason));
             // Context that is no longer than its marker costs nothing.
             let context = self.kept[1].lines.iter().take_while(|line| line.number < last);
-            page.within(0, |page| context.for_each(|line| _ = page.show(line.quote(), Reason::Because("context"))));
+            page.within(0, |page| {
+                context.for_each(|line| _ = page.show(line.quote(), Reason::Because("context")))
+            });
         }
     }
 }

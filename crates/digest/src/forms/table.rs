@@ -187,7 +187,9 @@ impl Reader for Table {
             b' ' => {
                 is_numeric(text)
                     || is_aligned(text)
-                    || self.tokens.len() == columns.count && columns.count > 2 && first_failure(text).is_none()
+                    || self.tokens.len() == columns.count
+                        && columns.count > 2
+                        && first_failure(text).is_none()
                     || line.number == 1
             }
             _ => self.tokens.len() == columns.count || line.added_bytes > 0,

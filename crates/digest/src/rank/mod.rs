@@ -54,6 +54,7 @@ pub struct Census {
     pub failures: u64,
     /// In lines that no form has a share in.
     pub foreign_bytes: u64,
+    pub foreign_failures: u64,
     /// Which UTF-16 the first binary line seems to be.
     pub utf16: Option<Option<&'static str>>,
 }
@@ -133,7 +134,9 @@ impl Ranker {
                 census.records += u64::from(is_record(text));
                 census.repeats += u64::from(kind.count > 8);
                 census.passes += u64::from(kind.clues.is_pass);
-                census.failures += u64::from(kind.clues.severity == Severity::Failure || line.has_red);
+                let is_failure = kind.clues.severity == Severity::Failure || line.has_red;
+                census.failures += u64::from(is_failure);
+                census.foreign_failures += u64::from(is_failure && !is_shared);
             }
         }
         let entry = Entry {

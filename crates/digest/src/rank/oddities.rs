@@ -92,7 +92,9 @@ impl Oddities {
 
     /// The kinds whose ordinary lines are all alike.
     pub fn uniform_kinds(self) -> HashSet<Key> {
-        let is_so = |&(key, has_other): &(Key, bool)| !has_other && self.watches.get(&key).is_some_and(Watch::is_uniform);
+        let is_so = |&(key, has_other): &(Key, bool)| {
+            !has_other && self.watches.get(&key).is_some_and(Watch::is_uniform)
+        };
         self.of_kinds.iter().filter(|(_, watch)| is_so(watch)).map(|(&kind, _)| kind).collect()
     }
 

@@ -30,9 +30,9 @@ weights! {
     /// A word that failures use, and other lines too.
     trouble: 0.25,
     /// Red text.
-    red: 0.6,
+    red: 1.2,
     /// A place in a source file.
-    location: 0.45,
+    location: 0.9,
     /// The share of those that a line keeps far from the end.
     when_early: 0.35,
     /// So many lines from the end, it is halfway down to that.
@@ -42,7 +42,7 @@ weights! {
     /// The same, for a line that is not the first of its kind.
     repeated_kind: 0.7,
     /// The same, for each doubling of the kinds in its family.
-    common_family: 0.075,
+    common_family: 0.15,
     /// The share of a failure's worth that goes to the line below it.
     below: 0.7,
     /// The share of that which each line takes away.

@@ -147,7 +147,7 @@ fn build() -> String {
         2200 | 2600 => {
             format!("FAIL {}\n  expected: {n}\n  actual: 0\n    at check (test/{0}.js:12:3)", word(n))
         }
-        _ if n % 3 == 0 => format!("✓ {} handles an error ({} ms)", word(n), scattered(n, 40)),
+        _ if n.is_multiple_of(3) => format!("✓ {} handles an error ({} ms)", word(n), scattered(n, 40)),
         _ => format!("Compiling {} v1.{}", word(n), n % 9),
     };
     format!(
@@ -191,7 +191,7 @@ fn pytest() -> String {
     let report = |n: usize| {
         let (cause, place) = match n {
             61 => ("KeyError: 'shelf'".into(), "shop/stock.py:8: KeyError"),
-            _ if n % 4 == 0 => (format!("assert {n} == 0"), "tests/test_cart.py:31: AssertionError"),
+            _ if n.is_multiple_of(4) => (format!("assert {n} == 0"), "tests/test_cart.py:31: AssertionError"),
             _ => ("TypeError: cannot add int and str".into(), "shop/cart.py:12: TypeError"),
         };
         format!(
@@ -228,7 +228,7 @@ fn junit() -> String {
         512 => {
             "<error type=\"IOException\" message=\"disk is full\"><![CDATA[\n\tat Store.put(Store.java:40)]]></error>"
         }
-        _ if n % 10 == 0 => {
+        _ if n.is_multiple_of(10) => {
             "<failure message=\"expected &lt;1&gt; but was &lt;2&gt;\">cart.py:12: AssertionError</failure>"
         }
         _ => "",
@@ -244,7 +244,7 @@ fn junit() -> String {
 fn compiler() -> String {
     let message = |n: usize| match n {
         777 => "TS2322: Type 'A' is not assignable to type 'B'.\n  Property 'id' is missing.".into(),
-        _ if n % 5 == 0 => format!("TS7006: Parameter '{}' has no type.", word(n)),
+        _ if n.is_multiple_of(5) => format!("TS7006: Parameter '{}' has no type.", word(n)),
         _ => format!("TS6133: '{}' is never read.", word(n)),
     };
     times(1000, |n| format!("src/{}.ts({n},1): error {}", word(n * n / 150_000), message(n)))
@@ -256,7 +256,7 @@ fn lints_under_files() -> String {
         format!(
             "  {n}:1  {}",
             ["error    Unexpected var      no-var", "warning  Missing semicolon   semi"]
-                [usize::from(n % 3 == 0)]
+                [usize::from(n.is_multiple_of(3))]
         )
     };
     times(6, |file| format!("/app/{}.js\n{}", word(file), times(100 + 50 * file, row))) + "✖ 1350 problems\n"

@@ -1,7 +1,7 @@
-//! Bounds the bytes under one root, across processes. Room is found under the ledger's lock when a file is
+//! Bounds the bytes under one root, across processes. Reservation is found under the ledger's lock when a file is
 //! about to be named, and is made only once it has been.
 
-mod room;
+mod reservation;
 mod scan;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use super::warnings::Warnings;
 use crate::pool::{self, lock};
 use crate::store::error::{During, Error, Result};
 use crate::store::os::{Dir, plain_path};
-pub use room::Room;
+pub use reservation::Reservation;
 use scan::Scan;
 
 /// How long what is added by those who keep no ledger, such as the stock store, may go unnoticed.
@@ -78,14 +78,14 @@ impl Quota {
 
     /// It never waits for another process. It fails with [`Error::is_busy`] if it is worth asking again, and
     /// gives `None` once a save that has asked `since` then should go ahead uncounted.
-    pub fn find_room(
+    pub fn reserve(
         self: &Arc<Self>,
         root: &Path,
         session_dir: &str,
         bytes: u64,
         since: Instant,
-    ) -> Result<Option<Room<'_>>> {
-        match self.find_room_now(root, session_dir, bytes) {
+    ) -> Result<Option<Reservation<'_>>> {
+        match self.reserve_now(root, session_dir, bytes) {
             Err(error)
                 if error.is_busy() && (self.is_locked_out.load(Relaxed) || since.elapsed() > PATIENCE) =>
             {
@@ -117,8 +117,8 @@ impl Quota {
         }
     }
 
-    fn find_room_now(self: &Arc<Self>, root: &Path, session_dir: &str, bytes: u64) -> Result<Room<'_>> {
-        self.try_room(root, session_dir, bytes, Total::MayBeStale).or_else(|error| {
+    fn reserve_now(self: &Arc<Self>, root: &Path, session_dir: &str, bytes: u64) -> Result<Reservation<'_>> {
+        self.try_reserve(root, session_dir, bytes, Total::MayBeStale).or_else(|error| {
             // Someone who keeps no ledger may have freed space, or more sessions may have ended.
             let is_worth_a_scan =
                 |(_, scan): &(_, Scan)| self.may_remove && scan.oldest.is_partial || is_affordable(scan);
@@ -129,17 +129,17 @@ impl Quota {
                 return Err(error);
             }
             self.scan_unlocked(root, bytes)?;
-            self.try_room(root, session_dir, bytes, Total::Checked)
+            self.try_reserve(root, session_dir, bytes, Total::Checked)
         })
     }
 
-    fn try_room(
+    fn try_reserve(
         self: &Arc<Self>,
         root: &Path,
         session_dir: &str,
         bytes: u64,
         mut total: Total,
-    ) -> Result<Room<'_>> {
+    ) -> Result<Reservation<'_>> {
         let mut last_scan = lock(&self.last_scan);
         last_scan.take_if(|(scanned, _)| scanned != root);
         // A scan is not thrown away for want of a moment's patience.
@@ -183,7 +183,7 @@ impl Quota {
             self.catch_up_in_background(root, session_dir);
         }
         let spare_bytes = self.limit.saturating_add(freed).saturating_sub(before.bytes);
-        Room::reserve(ledger, last_scan, before, bytes, spare_bytes, to_remove)
+        Reservation::new(ledger, last_scan, before, bytes, spare_bytes, to_remove)
     }
 
     fn lock_ledger(&self, root: &Path, patience: Duration) -> Result<Ledger> {
@@ -213,7 +213,9 @@ impl Quota {
                 drop(lock(&quota.last_scan));
                 let scanned = quota.scan_unlocked(&root, 0);
                 quota.is_scanning.store(false, Relaxed);
-                scanned.and_then(|()| quota.try_room(&root, &saving, 0, Total::Checked)).map(Room::clear)
+                scanned
+                    .and_then(|()| quota.try_reserve(&root, &saving, 0, Total::Checked))
+                    .map(Reservation::clear)
             });
         }
     }
@@ -260,9 +262,10 @@ mod tests {
     }
 
     fn save(quota: &Arc<Quota>, root: &Path, bytes: u64) -> Result<()> {
-        let room = quota.find_room(root, "saving", bytes, Instant::now())?.expect("nobody else has the lock");
+        let reservation =
+            quota.reserve(root, "saving", bytes, Instant::now())?.expect("nobody else has the lock");
         plant(root, "saving", bytes as usize, 0);
-        room.take(bytes);
+        reservation.take(bytes);
         Ok(())
     }
 
@@ -271,10 +274,10 @@ mod tests {
     }
 
     #[test]
-    fn room_that_is_not_taken_removes_nothing_and_counts_for_nothing() {
+    fn a_reservation_that_is_not_taken_removes_nothing_and_counts_for_nothing() {
         let temp = tempfile::tempdir().unwrap();
         let old = plant(temp.path(), "old", 10, 99);
-        drop(Arc::new(Quota::new(10, true)).find_room(temp.path(), "saving", 10, Instant::now()).unwrap());
+        drop(Arc::new(Quota::new(10, true)).reserve(temp.path(), "saving", 10, Instant::now()).unwrap());
         assert!(old.exists());
         assert_eq!(counted(temp.path()), 10);
     }
@@ -298,9 +301,9 @@ mod tests {
         save(&Arc::new(Quota::new(9999, true)), temp.path(), 0).unwrap();
         spills[..7].iter().for_each(|path| fs::remove_file(path).unwrap());
         let quota = Arc::new(Quota::new(9999, true));
-        let room = quota.find_room(temp.path(), "saving", 0, Instant::now()).unwrap().unwrap();
-        assert_eq!(room.before.bytes, 3000);
-        drop(room);
+        let reservation = quota.reserve(temp.path(), "saving", 0, Instant::now()).unwrap().unwrap();
+        assert_eq!(reservation.before.bytes, 3000);
+        drop(reservation);
         wait_until(|| counted(temp.path()) == 2930);
     }
 

@@ -11,7 +11,7 @@ use rustix::fs::{self as sys, AtFlags, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 
 use super::{PRIVATE_DIR, PRIVATE_FILE, others_can_write, our_uid, platform};
-use crate::store::os::{Access, Entry, Identity, Kind, Use};
+use crate::store::os::{Access, Entry, EntryType, Identity, Use};
 
 const DIRECTORY: OFlags = OFlags::DIRECTORY.union(OFlags::CLOEXEC);
 
@@ -143,10 +143,10 @@ impl Dir {
     pub fn entry(&self, name: &OsStr) -> io::Result<Entry> {
         let status = sys::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW)?;
         let kind = match FileType::from_raw_mode(status.st_mode) {
-            FileType::RegularFile => Kind::File,
-            FileType::Directory => Kind::Dir,
-            FileType::Symlink => Kind::Link,
-            _ => Kind::Other,
+            FileType::RegularFile => EntryType::File,
+            FileType::Directory => EntryType::Dir,
+            FileType::Symlink => EntryType::Link,
+            _ => EntryType::Other,
         };
         let modified_ms = status.st_mtime as f64 * 1e3 + status.st_mtime_nsec as f64 / 1e6;
         Ok(Entry { kind, bytes: status.st_size as u64, modified_ms })

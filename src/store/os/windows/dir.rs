@@ -17,7 +17,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 use super::acl::{self, Descriptor};
 use super::errors::error;
 use super::nt::{self, Open, SHARE_ALL, SHARE_PINNED};
-use crate::store::os::{Access, Entry, Identity, Kind, Use};
+use crate::store::os::{Access, Entry, EntryType, Identity, Use};
 
 const DIR_ACCESS: u32 = FILE_TRAVERSE | FILE_READ_ATTRIBUTES | READ_CONTROL;
 
@@ -131,9 +131,9 @@ impl Dir {
         const MS_FROM_1601_TO_1970: f64 = 11_644_473_600_000.0;
         let status = Open::existing(0).at(&self.handle, name)?.metadata()?;
         let kind = match status.file_type() {
-            kind if kind.is_symlink() => Kind::Link,
-            kind if kind.is_dir() => Kind::Dir,
-            _ => Kind::File,
+            kind if kind.is_symlink() => EntryType::Link,
+            kind if kind.is_dir() => EntryType::Dir,
+            _ => EntryType::File,
         };
         let (ms, ticks) = (status.last_write_time() / 10_000, status.last_write_time() % 10_000);
         Ok(Entry {

@@ -35,7 +35,7 @@ struct Document {
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let is_asked_for = sample.prints_a_file();
-    if sample.has_failed && !is_asked_for || sample.run_share > 0.05 || sample.styled_share > 0.02 {
+    if sample.has_failed && !is_asked_for || sample.run_share > 0.05 || sample.styled_share > 0.01 {
         return None;
     }
     let (mut code, mut prose, mut settings, mut headings, mut indented) = (0, 0, 0, 0, 0);

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dsh_spill_scan::utf8::lossy;
 
 use super::parse::Level;
-use super::{Findings, Kind, MAX_PLACES};
+use super::{Complaint, Findings, MAX_PLACES};
 use crate::devices::notes::{Notes, clipped, counted};
 use crate::devices::tally::Item;
 use crate::digested::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM, Whole};
@@ -21,15 +21,15 @@ const MAX_PLACE_BYTES: usize = 300;
 /// About what a gap's marker and a kind's note take.
 const MARKER_BYTES: usize = 36;
 
-impl Kind {
+impl Complaint {
     fn bytes(&self) -> usize {
         self.example.iter().map(|line| line.text.len() + 1).sum::<usize>() + MARKER_BYTES
     }
 }
 
 /// Its code, or its message with `…` for all that may differ between its findings.
-fn label(kind: &Item<Kind>) -> String {
-    let Kind { is_coded, lint, message, has_other_messages, .. } = &kind.data;
+fn label(kind: &Item<Complaint>) -> String {
+    let Complaint { is_coded, lint, message, has_other_messages, .. } = &kind.data;
     if *is_coded {
         return lossy(&kind.name).into();
     }
@@ -68,7 +68,7 @@ impl Findings {
 
     fn describe_kinds(&self, notes: &mut Notes, with_messages: bool) {
         let (kinds, numbers) = (self.kinds.by_count(), notes.clone_empty());
-        let in_full = |kind: &&Item<Kind>| {
+        let in_full = |kind: &&Item<Complaint>| {
             let message = (with_messages && kind.data.is_coded).then(|| {
                 format!(
                     ": {}",
@@ -148,7 +148,7 @@ impl Layout for Findings {
         let places: usize =
             self.few_places().iter().map(|line| line.text.len().min(MAX_PLACE_BYTES) + MARKER_BYTES).sum();
         let of_notes = self.kinds.items.len() * 2 * MARKER_BYTES + WORST_FILES * 50;
-        let of_others = whole.ranking.census.foreign_bytes.min(3000) as usize;
+        let of_others = whole.ranking.census.foreign_bytes.min(USUAL_ROOM as u64) as usize;
         if NOTICE_BYTES + self.example_bytes() + places + of_notes + of_others <= UNPRUNED_ROOM {
             UNPRUNED_ROOM
         } else {

@@ -28,9 +28,11 @@ const MAX_PLACES: usize = 48;
 const MAX_LOOSE: usize = 12;
 /// After so many findings, and little else, the ranking is spared the rest.
 const SURE_AFTER: u64 = 200;
+const SURE_PERCENT: u64 = 90;
 
+/// What the findings with one code, or with one message but for the names in it, have in common.
 #[derive(Default)]
-struct Kind {
+struct Complaint {
     /// Its name is a code, and not the words of its message.
     is_coded: bool,
     level: Level,
@@ -58,7 +60,7 @@ enum State {
 }
 
 struct Findings {
-    kinds: Tally<Kind>,
+    kinds: Tally<Complaint>,
     files: Tally,
     errors: u64,
     /// The first line for each place in the user's own files.
@@ -208,8 +210,13 @@ impl Findings {
         self.example_of = (kind.count.least == 1).then_some(key);
         if self.example_of.is_some() {
             let example = before.iter().copied().cloned().collect();
-            kind.data =
-                Kind { is_coded: code.is_some(), level, message: message.into(), example, ..Kind::default() };
+            kind.data = Complaint {
+                is_coded: code.is_some(),
+                level,
+                message: message.into(),
+                example,
+                ..Complaint::default()
+            };
         } else if code.is_none() {
             kind.data.has_other_messages |= kind.data.message != message;
         }
@@ -278,7 +285,7 @@ impl Reader for Findings {
         }
         self.bytes += line.raw_bytes + 1;
         let is_sure = self.kinds.total > SURE_AFTER
-            && self.bytes * 10 > line.offset * 9
+            && self.bytes * 100 > line.offset * SURE_PERCENT
             && self.state != State::Outside;
         if is_sure { Ownership::Own } else { Ownership::Shared }
     }
@@ -288,9 +295,8 @@ impl Reader for Findings {
         if parse::may_lead(&last.text) {
             self.keep_loose(last);
         }
-        (self.kinds.total >= MIN_FINDINGS
-            && !self.is_hopeless
-            && self.bytes * 100 > whole.ends.total * MIN_PERCENT)
-            .then_some(self)
+        let percent = self.bytes * 100 / whole.ends.total.max(1);
+        let is_log = percent < MIN_PERCENT || percent < SURE_PERCENT && whole.has_failed_console();
+        (self.kinds.total >= MIN_FINDINGS && !self.is_hopeless && !is_log).then_some(self)
     }
 }

@@ -1,15 +1,15 @@
-//! Which parts of a JSON text matter most. A lower *rank* comes first, and no node's is below its parent's.
+//! Which parts of a JSON text matter most. A lower *tier* comes first, and no node's is below its parent's.
 
 use super::tree::{Node, Tree, Type};
 
-pub type Rank = u16;
+pub type Tier = u16;
 
 /// What going one level deeper costs.
-const STEP: Rank = 16;
+const STEP: Tier = 16;
 /// Up to this, nodes give the breadth of the text: its outer keys, and the names of its records.
-pub const BREADTH: Rank = 4 * STEP + STEP / 2;
+pub const BREADTH: Tier = 4 * STEP + STEP / 2;
 /// It is never shown.
-pub const NEVER: Rank = 1023;
+pub const NEVER: Tier = 1023;
 
 /// An object with more members is a map, whose keys are names. The top one may have more.
 const MAX_FIELDS: u64 = 40;
@@ -18,8 +18,8 @@ const MAX_TOP_FIELDS: u64 = 400;
 const MAX_TUPLE: u64 = 8;
 const MAX_NAME_BYTES: u64 = 160;
 
-pub struct Ranks {
-    pub of_nodes: Vec<Rank>,
+pub struct Tiers {
+    pub of_nodes: Vec<Tier>,
     /// For each record, the member that names it, or 0.
     pub names: Vec<u32>,
     /// For each node, the index after its last descendant.
@@ -31,7 +31,7 @@ fn naming(tree: &Tree, member: &Node) -> u8 {
     if member.is_container() || member.size > MAX_NAME_BYTES || member.key_length == 0 {
         return 0;
     }
-    let (key, is_string) = (tree.key(member), member.kind == Type::String);
+    let (key, is_string) = (tree.key(member), member.value_type == Type::String);
     let ends_in = |ending: &str| {
         key.get(key.len().wrapping_sub(ending.len())..)
             .is_some_and(|end| end.eq_ignore_ascii_case(ending.as_bytes()))
@@ -47,7 +47,7 @@ fn naming(tree: &Tree, member: &Node) -> u8 {
 
 /// Whether `node` is one of a list, and not a field of a record.
 pub fn is_listed(node: &Node, parent: &Node) -> bool {
-    match parent.kind {
+    match parent.value_type {
         Type::Object => parent.size > if parent.depth == 1 { MAX_TOP_FIELDS } else { MAX_FIELDS },
         _ => parent.size > MAX_TUPLE || parent.size > 1 && node.is_container(),
     }
@@ -58,7 +58,7 @@ pub fn distance(node: &Node, parent: &Node) -> u64 {
     node.index.min(2 * parent.size.saturating_sub(node.index + 1))
 }
 
-pub fn ranks(tree: &Tree) -> Ranks {
+pub fn tiers(tree: &Tree) -> Tiers {
     let (nodes, count) = (&tree.nodes, tree.nodes.len());
     let (mut names, mut ends, mut parents) =
         (vec![0u32; count], vec![count as u32; count], vec![0u32; count]);
@@ -72,26 +72,28 @@ pub fn ranks(tree: &Tree) -> Ranks {
             }
         }
         path.push((at, 0));
-        if node.stands_out || matches!(node.kind, Type::Text(_)) {
+        if node.stands_out || matches!(node.value_type, Type::Text(_)) {
             path.iter().for_each(|&(above, _)| stands_out[above] = true);
         }
     }
 
-    // `inner` is the rank from which a container's children count.
-    let (mut of_nodes, mut inner) = (vec![0; count], vec![0 as Rank; count]);
+    // `inner` is the tier from which a container's children count.
+    let (mut of_nodes, mut inner) = (vec![0; count], vec![0 as Tier; count]);
     for (at, node) in nodes.iter().enumerate().skip(1) {
         let above = parents[at] as usize;
         let (parent, base) = (&nodes[above], inner[above]);
         let far = distance(node, parent);
         // In sixteenths of a doubling, so that ties are few.
-        let far_rank = ((((far + 1) as f32).to_bits() >> 19) - (127 << 4)) as Rank;
+        let far_tier = ((((far + 1) as f32).to_bits() >> 19) - (127 << 4)) as Tier;
         let is_named = node.is_container() && names[at] != 0 || node.key_length > 0;
-        let (rank, for_children) = match () {
-            _ if stands_out[at] => (of_nodes[above].max(STEP * Rank::from(node.depth > 1)), STEP),
+        let (tier, for_children) = match () {
+            _ if stands_out[at] => (of_nodes[above].max(STEP * Tier::from(node.depth > 1)), STEP),
             _ if names[above] as usize == at => (of_nodes[above], 0),
-            _ if !is_listed(node, parent) => (base + STEP * Rank::from(above > 0 && (node.key_length > 0 || node.is_container())), 0),
+            _ if !is_listed(node, parent) => {
+                (base + STEP * Tier::from(above > 0 && (node.key_length > 0 || node.is_container())), 0)
+            }
             _ if far == 0 => (base + STEP, if node.index == 0 { 0 } else { STEP / 2 }),
-            _ if (is_figure(tree, node) || matches!(node.kind, Type::Deep(_)))
+            _ if (is_figure(tree, node) || matches!(node.value_type, Type::Deep(_)))
                 && parent.size > 200
                 && far > 12
                 && parent.depth > 1 =>
@@ -99,13 +101,13 @@ pub fn ranks(tree: &Tree) -> Ranks {
                 (NEVER, 0)
             }
             _ if far <= 2 => (base + 2 * STEP, 2 * STEP),
-            _ if is_named && !is_figure(tree, node) => (base + 2 * STEP + far_rank / 8, 4 * STEP + far_rank),
-            _ => (base + 2 * STEP + far_rank / 2, 0),
+            _ if is_named && !is_figure(tree, node) => (base + 2 * STEP + far_tier / 8, 4 * STEP + far_tier),
+            _ => (base + 2 * STEP + far_tier / 2, 0),
         };
-        of_nodes[at] = rank.max(of_nodes[above]).min(NEVER);
+        of_nodes[at] = tier.max(of_nodes[above]).min(NEVER);
         inner[at] = (of_nodes[at] + if stands_out[at] { 0 } else { for_children }).min(NEVER);
     }
-    Ranks { of_nodes, names, ends }
+    Tiers { of_nodes, names, ends }
 }
 
 /// A number, a time or a version, under no name or under another such.
@@ -115,22 +117,22 @@ fn is_figure(tree: &Tree, node: &Node) -> bool {
     !node.is_container() && starts_with_digit(tree.value(node)) && starts_with_digit(tree.key(node))
 }
 
-/// Where a budget runs out: at a rank, and at one of the nodes that have it.
+/// Where a budget runs out: at a tier, and at one of the nodes that have it.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Cut(Rank, usize);
+pub struct Cut(Tier, usize);
 
 impl Cut {
-    pub fn within(ranks: &[Rank], cost: impl Fn(usize) -> usize, mut left: usize) -> Self {
+    pub fn within(tiers: &[Tier], cost: impl Fn(usize) -> usize, mut left: usize) -> Self {
         let mut costs = [0; NEVER as usize + 1];
-        ranks.iter().enumerate().for_each(|(at, &rank)| costs[usize::from(rank)] += cost(at));
+        tiers.iter().enumerate().for_each(|(at, &tier)| costs[usize::from(tier)] += cost(at));
         let mut is_over = |bytes: usize| left.checked_sub(bytes).map(|rest| left = rest).is_none();
-        let Some(rank) = (0..NEVER).find(|&rank| is_over(costs[usize::from(rank)])) else {
+        let Some(tier) = (0..NEVER).find(|&tier| is_over(costs[usize::from(tier)])) else {
             return Self(NEVER, 0);
         };
-        Self(rank, (0..ranks.len()).find(|&at| ranks[at] == rank && is_over(cost(at))).unwrap_or(ranks.len()))
+        Self(tier, (0..tiers.len()).find(|&at| tiers[at] == tier && is_over(cost(at))).unwrap_or(tiers.len()))
     }
 
-    pub fn takes(self, rank: Rank, at: usize) -> bool {
-        (rank, at) < (self.0, self.1)
+    pub fn takes(self, tier: Tier, at: usize) -> bool {
+        (tier, at) < (self.0, self.1)
     }
 }

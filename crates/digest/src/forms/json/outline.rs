@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use dsh_spill_scan::utf8::whole_characters;
 
-use super::importance::{BREADTH, Cut, Ranks, distance, is_listed, ranks};
+use super::importance::{BREADTH, Cut, Tiers, distance, is_listed, tiers};
 use super::tree::{MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Tree, Type};
 use crate::page::push_visible;
 use crate::{Digested, Shown};
@@ -20,18 +20,18 @@ const MAX_TRIES: usize = 5;
 
 pub struct Outline {
     tree: Tree,
-    ranks: Ranks,
+    tiers: Tiers,
 }
 
 impl Outline {
     pub fn new(tree: Tree) -> Self {
-        Self { ranks: ranks(&tree), tree }
+        Self { tiers: tiers(&tree), tree }
     }
 
     /// About what it takes to show the outer keys and the records' names.
     pub fn breadth_bytes(&self) -> usize {
         (0..self.tree.nodes.len())
-            .filter(|&at| self.ranks.of_nodes[at] <= BREADTH)
+            .filter(|&at| self.tiers.of_nodes[at] <= BREADTH)
             .map(|at| self.cost(at, 0))
             .sum()
     }
@@ -50,7 +50,7 @@ impl Outline {
         // What a node will take is only an estimate, so the budget is corrected by what comes out.
         let (mut budget, mut best) = (for_the_rest, None::<Writer>);
         for tries in 0.. {
-            let cut = Cut::within(&self.ranks.of_nodes, |at| self.cost(at, room), budget);
+            let cut = Cut::within(&self.tiers.of_nodes, |at| self.cost(at, room), budget);
             if best.as_ref().is_some_and(|best| best.cut == cut) {
                 break;
             }
@@ -80,7 +80,7 @@ impl Outline {
 
     fn cost(&self, at: usize, room: usize) -> usize {
         let node = &self.tree.nodes[at];
-        let value = if node.kind == Type::Word {
+        let value = if node.value_type == Type::Word {
             node.value_length.into()
         } else {
             usize::from(node.value_length).min(string_bytes(node, room) + 36)
@@ -133,7 +133,7 @@ impl<'a> Writer<'a> {
     }
 
     fn shown_children(&self, parent: usize) -> impl Iterator<Item = usize> + use<'a> {
-        let (Ranks { ends, of_nodes, .. }, cut) = (&self.outline.ranks, self.cut);
+        let (Tiers { ends, of_nodes, .. }, cut) = (&self.outline.tiers, self.cut);
         let children = std::iter::successors(Some(parent + 1), |&at| ends.get(at).map(|&end| end as usize));
         children
             .take_while(move |&at| at < ends[parent] as usize)
@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
             self.key(node);
             self.copy(":");
         }
-        match node.kind {
+        match node.value_type {
             Type::Word | Type::String => self.scalar(node),
             Type::Text(_) if line_end.is_some() => return None,
             Type::Text(index) => self.text(index.into()),
@@ -225,7 +225,7 @@ impl<'a> Writer<'a> {
 
     /// If no more of an item is shown than its name, the node that has that. 0 if not even its name is.
     fn name_alone(&self, at: usize, parent: usize) -> Option<usize> {
-        let (node, name) = (&self.nodes()[at], self.outline.ranks.names[at] as usize);
+        let (node, name) = (&self.nodes()[at], self.outline.tiers.names[at] as usize);
         let is_inner_item =
             is_listed(node, &self.nodes()[parent]) && distance(node, &self.nodes()[parent]) > 0;
         if !node.is_container()
@@ -308,7 +308,7 @@ impl<'a> Writer<'a> {
 
     fn scalar(&mut self, node: &Node) {
         let value = self.outline.tree.value(node);
-        if node.kind != Type::Word {
+        if node.value_type != Type::Word {
             return self.string(value, node.size, string_bytes(node, self.room));
         }
         push_visible(&mut self.out, value);

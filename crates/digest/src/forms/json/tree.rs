@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::importance::{Cut, ranks};
+use super::importance::{Cut, tiers};
 use super::tokens::Listener;
 use super::unescape::Unescaper;
 use crate::devices::tokens::Token;
@@ -58,7 +58,7 @@ pub struct Node {
     pub key_length: u16,
     pub value_length: u16,
     pub depth: u8,
-    pub kind: Type,
+    pub value_type: Type,
     /// It tells of a failure, or has a value that is odd among its like.
     pub stands_out: bool,
     pub may_be_odd: bool,
@@ -74,7 +74,7 @@ pub struct Tree {
 
 impl Node {
     pub fn is_container(&self) -> bool {
-        matches!(self.kind, Type::Array | Type::Object | Type::Deep(_))
+        matches!(self.value_type, Type::Array | Type::Object | Type::Deep(_))
     }
 
     pub fn bytes(&self) -> usize {
@@ -91,7 +91,7 @@ impl Tree {
     /// Of a scalar, without any quotes.
     pub fn value(&self, node: &Node) -> &[u8] {
         let value = &self.written(node)[node.key_length.into()..];
-        if node.kind == Type::Word {
+        if node.value_type == Type::Word {
             value
         } else {
             value.get(1..value.len().saturating_sub(1)).unwrap_or_default()
@@ -172,7 +172,7 @@ impl Builder {
     }
 
     #[inline]
-    fn push(&mut self, kind: Type, size: u64) {
+    fn push(&mut self, value_type: Type, size: u64) {
         let (depth, (key_length, key_size)) = (self.open.len() as u8, std::mem::take(&mut self.key));
         let index = self.open.last_mut().map_or(0, |parent| {
             parent.children += 1;
@@ -187,7 +187,7 @@ impl Builder {
             key_length,
             value_length,
             depth,
-            kind,
+            value_type,
             stands_out: false,
             may_be_odd: false,
         };
@@ -238,7 +238,7 @@ impl Builder {
             (
                 may_be_odd,
                 member.key_tells_of_failure
-                    || node.kind != Type::Word && (may_be_odd || member.slot.has_many_values()),
+                    || node.value_type != Type::Word && (may_be_odd || member.slot.has_many_values()),
             )
         });
         let written = self.tree.written(&node);
@@ -286,15 +286,15 @@ impl Builder {
     fn thin(&mut self) {
         self.open.iter().for_each(|open| self.tree.nodes[open.node].size = open.children);
         let odd = self.judge_odd();
-        let mut ranks = ranks(&self.tree).of_nodes;
+        let mut tiers = tiers(&self.tree).of_nodes;
         odd.into_iter().for_each(|at| self.tree.nodes[at].stands_out = false);
-        self.open.iter().for_each(|open| ranks[open.node] = 0);
-        let cut = Cut::within(&ranks, |at| self.tree.nodes[at].bytes() + NODE_BYTES, self.kept_bytes);
+        self.open.iter().for_each(|open| tiers[open.node] = 0);
+        let cut = Cut::within(&tiers, |at| self.tree.nodes[at].bytes() + NODE_BYTES, self.kept_bytes);
         let (Tree { nodes, source, .. }, mut open) = (&mut self.tree, self.open.iter_mut().peekable());
         let (mut kept, mut end) = (0, 0);
         for at in 0..nodes.len() {
             let (node, still_open) = (nodes[at], open.next_if(|open| open.node == at));
-            if still_open.is_some() || cut.takes(ranks[at], at) {
+            if still_open.is_some() || cut.takes(tiers[at], at) {
                 source.copy_within(node.start as usize..node.start as usize + node.bytes(), end);
                 nodes[kept] = Node { start: end as u32, ..node };
                 still_open.into_iter().for_each(|open| open.node = kept);
@@ -426,11 +426,11 @@ impl Listener for Builder {
         let digested = digested.filter(|text| {
             !is_in_list || text.tells_of_failure() || text.bytes() * 4 > self.all_string_bytes
         });
-        let kind = digested.map_or(Type::String, |text| {
+        let value_type = digested.map_or(Type::String, |text| {
             self.tree.texts.push(text);
             Type::Text(self.tree.texts.len() as u8 - 1)
         });
-        self.push(kind, self.string_bytes);
+        self.push(value_type, self.string_bytes);
         self.end_scalar();
     }
 }

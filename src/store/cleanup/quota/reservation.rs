@@ -1,4 +1,4 @@
-//! Room under the quota for a file that is about to be named.
+//! Space under the quota for a file that is about to be named.
 
 use std::path::PathBuf;
 use std::sync::MutexGuard;
@@ -11,7 +11,7 @@ use crate::store::error::Result;
 type LastScan<'a> = MutexGuard<'a, Option<(PathBuf, Scan)>>;
 
 /// It holds the quota's locks. Unless it is taken, nothing is removed and nothing counted.
-pub struct Room<'a> {
+pub struct Reservation<'a> {
     ledger: Ledger,
     last_scan: LastScan<'a>,
     pub(super) before: Totals,
@@ -22,8 +22,8 @@ pub struct Room<'a> {
     is_taken: bool,
 }
 
-impl<'a> Room<'a> {
-    pub(super) fn reserve(
+impl<'a> Reservation<'a> {
+    pub(super) fn new(
         ledger: Ledger,
         last_scan: LastScan<'a>,
         before: Totals,
@@ -31,11 +31,12 @@ impl<'a> Room<'a> {
         spare_bytes: u64,
         to_remove: Option<(CheckedDir, Vec<Ticket>)>,
     ) -> Result<Self> {
-        let mut room = Self { ledger, last_scan, before, bytes: 0, spare_bytes, to_remove, is_taken: false };
-        room.count(bytes).map(|()| room)
+        let mut reservation =
+            Self { ledger, last_scan, before, bytes: 0, spare_bytes, to_remove, is_taken: false };
+        reservation.count(bytes).map(|()| reservation)
     }
 
-    /// Makes the room larger, if that takes no further removal.
+    /// Makes it larger, if that takes no further removal.
     pub fn extend(&mut self, bytes: u64) -> bool {
         bytes <= self.spare_bytes && self.count(bytes).is_ok()
     }
@@ -47,7 +48,7 @@ impl<'a> Room<'a> {
         self.clear();
     }
 
-    /// Removes the spills that were picked to make this room.
+    /// Removes the spills that were picked to make way for it.
     pub(super) fn clear(mut self) {
         let mut totals = self.before;
         if let (Some((root, tickets)), Some((_, scan))) = (self.to_remove.take(), self.last_scan.as_mut()) {
@@ -69,7 +70,7 @@ impl<'a> Room<'a> {
     }
 }
 
-impl Drop for Room<'_> {
+impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         if !self.is_taken {
             let _ = self.ledger.write(self.before);
