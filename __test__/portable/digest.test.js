@@ -7,6 +7,7 @@ import { previewText } from 'dsh-spill-native/standalone'
 import { read } from '../support/store.js'
 
 const GAP = /^\[\.\.\. lines? (\d+)(?:-(\d+))? omitted.* \.\.\.\]$/
+const NOTE = /^\[\.\.\. (?!line).* \.\.\.\]$/
 const digest = (text, maxBytes = 16_000) => previewText(text, { maxBytes })
 const times = (count, line) => Array.from({ length: count }, (_, n) => `${line(n)}\n`).join('')
 const word = (n) => [...n.toString(8)].map((digit) => 'bdfkmqvz'[digit]).join('')
@@ -17,6 +18,7 @@ async function checked(text, maxBytes) {
   const lines = text.replace(/\n$/, '').split('\n')
   let next = 0
   for (const row of shown.replace(/\n$/, '').split('\n')) {
+    if (NOTE.test(row)) continue
     const [, first, last = first] = GAP.exec(row) ?? []
     assert.equal(first ? Number(first) : row, first ? next + 1 : lines[next])
     next = first ? Number(last) : next + 1

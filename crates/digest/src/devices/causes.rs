@@ -70,10 +70,11 @@ impl Causes {
 
     /// `noun` is what one failure is called.
     pub fn describe(&self, notes: &mut Notes, noun: &str) {
+        // A failure that gives no cause is not counted, so this must not claim to be the total.
         notes.push(format!(
-            "{} with {}:",
-            counted(self.total(), noun),
-            counted(self.0.distinct(), "distinct cause")
+            "{} found, for {}:",
+            counted(self.0.distinct(), "distinct cause"),
+            counted(self.total(), noun)
         ));
         let causes = self.most_telling();
         let described = notes.sparing(60, |notes| {

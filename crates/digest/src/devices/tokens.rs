@@ -4,6 +4,9 @@ use dsh_spill_scan::lanes::{LANES, Lanes};
 
 use crate::text::key::hash_of;
 
+/// So many fit in a `u64`. The rest of a longer fraction is left out.
+const MAX_DIGITS: usize = 19;
+
 #[derive(Clone, Copy)]
 pub struct Token {
     pub hash: u32,
@@ -22,9 +25,11 @@ impl Token {
         let (mut digits, whole_length) = read_digits(unsigned, 0);
         let (mut rest, mut exponent) = (&unsigned[whole_length..], 0);
         if let [b'.', fraction @ ..] = rest {
-            let length;
-            (digits, length) = read_digits(fraction, digits);
-            (rest, exponent) = (&fraction[length..], -(length as i32));
+            let (fitting, length);
+            (digits, fitting) =
+                read_digits(&fraction[..fraction.len().min(MAX_DIGITS.saturating_sub(whole_length))], digits);
+            (_, length) = read_digits(&fraction[fitting..], 0);
+            (rest, exponent) = (&fraction[fitting + length..], -(fitting as i32));
         }
         if matches!(rest, [b':', b'0'..=b'9', ..]) && whole_length > 0 {
             return Self::TIME;
@@ -115,6 +120,11 @@ pub fn split(mut buffer: &[u8], mut length: usize, all_words: bool, tokens: &mut
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_fraction_keeps_its_size() {
+        assert!((Token::of(b"9.12134208626463882652e-02").number - 0.091_213_42).abs() < 1e-8);
+    }
 
     #[test]
     fn numbers_are_read_as_programs_write_them_wherever_they_stand() {

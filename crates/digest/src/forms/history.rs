@@ -1,5 +1,7 @@
 //! A log of commits, the newest first: the newest of them whole, and the id and subject of the others.
 
+use foldhash::HashSet;
+
 use super::diff::fill_with_patch;
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::notes::{Notes, clipped, counted};
@@ -25,6 +27,8 @@ struct Commit {
 struct History {
     /// Each commit starts with its id, and has its subject on the same line.
     is_one_line: bool,
+    /// What is counted. Ids alone may be those of anything.
+    noun: &'static str,
     commits: Vec<Commit>,
     count: u64,
     /// The line at which the oldest starts.
@@ -39,18 +43,21 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     let is_long = opening.next().is_some_and(|line| is_field(without_graph(line)));
     let ids = || sample.lines().filter_map(one_line);
     // Checksums are longer, or are followed by two spaces. Counters have no letters.
+    // In a blame or a request log, they repeat.
+    let has_distinct_ids = || ids().map(|(id, _)| id).collect::<HashSet<_>>().len() == ids().count();
     let is_one_line = || {
         sample.lines().next().and_then(one_line).is_some()
             && ids().filter(|(id, _)| id.iter().any(u8::is_ascii_alphabetic)).count() * 3 > ids().count() * 2
             && sample.run_share < 0.1
             && (ids().count() * 4 > sample.len() * 3
-                && !sample.runs(&["blame"])
+                && has_distinct_ids()
                 && ids().all(|(_, rest)| !rest.starts_with(b" "))
                 || sample.runs(&["log"])
                 || sample.lines().nth(1).is_some_and(starts_file))
     };
     let history = History {
         is_one_line: !is_long,
+        noun: if is_long || sample.runs(&["log"]) { "commit" } else { "id" },
         commits: Vec::new(),
         count: 0,
         last_start: 0,
@@ -119,7 +126,7 @@ impl History {
     fn heading(&self, notes: &Notes) -> String {
         format!(
             "{} in all{}",
-            counted(self.count, "commit"),
+            counted(self.count, self.noun),
             notes.at("; the last starts at", self.last_start)
         )
     }
@@ -134,7 +141,7 @@ impl History {
         let listed =
             notes.sparing(60, |notes| rest.iter().take_while(|commit| notes.push(described(commit))).count());
         if let Some(next) = rest.get(listed) {
-            notes.push(format!("older commits follow{}", notes.at(" from", next.number)));
+            notes.push(format!("older ones follow{}", notes.at(" from", next.number)));
         }
         notes
     }

@@ -10,7 +10,8 @@ pub struct Plain;
 
 impl Layout for Plain {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        page.within((page.left() / 8 * 7).min(USUAL_ROOM), |page| whole.ranking.show_failures(page));
+        let eighths = if whole.options.hints.exit_code == Some(0) { 1 } else { 7 };
+        page.within((page.left() / 8 * eighths).min(USUAL_ROOM), |page| whole.ranking.show_failures(page));
         page.within(page.left() / 4, |page| whole.ranking.show_standouts(page));
         whole.ends.show_both(page);
     }

@@ -42,6 +42,8 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         numbered * 2 > sample.lines().take(40).filter(|line| hit_in(line, false).is_some()).count();
     let (mut hits, mut messages, mut headed) = (0, 0, 0);
     let is_part = |line: &[u8]| match part_of(line, has_numbers) {
+        // It is a count, as from `grep -c`.
+        Some(Part::Hit(_, rest)) if !has_numbers && matches!(leading_number(rest), Some((_, b""))) => false,
         Some(Part::Hit(_, rest)) => {
             hits += 1;
             // A linter writes `a.py:1:2: message`, with a single space.
@@ -61,8 +63,24 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let is_so = sample.mostly(0.85, is_part)
         && (hits + headed) * 25 > sample.len()
         && (messages * 2 <= hits || sample.runs(&SEARCHERS))
-        && (hits > headed || sample.lines().next().is_some_and(is_path) || sample.runs(&SEARCHERS));
+        && (hits > headed
+            || sample.lines().next().is_some_and(is_path)
+            || sample.runs(&SEARCHERS)
+            || is_of_one_file(sample));
     is_so.then(|| Recognised::surely(Search { has_numbers, ..Search::default() }))
+}
+
+/// Its lines start with numbers that rise, and skip some.
+fn is_of_one_file(sample: &Sample) -> bool {
+    let rows: Option<Vec<_>> = sample
+        .lines()
+        .filter(|&line| line != b"--")
+        .map(|line| Some(leading_number(line)?.0))
+        .take(16)
+        .collect();
+    rows.is_some_and(|rows| {
+        rows.is_sorted_by(|a, b| a < b) && rows.windows(2).any(|pair| pair[0] + 1 < pair[1])
+    })
 }
 
 fn hit_in(line: &[u8], has_numbers: bool) -> Option<(&[u8], &[u8])> {

@@ -7,13 +7,14 @@ use foldhash::HashMap;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::notes::{Notes, clipped};
+use crate::devices::tally::Count;
 use crate::devices::tokens::Token;
 use crate::devices::watch::{Oddity, Watch};
 use crate::digested::Whole;
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
 use crate::text::clues::first_failure;
-use crate::text::look::is_record;
+use crate::text::look::{is_record, is_wordless};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
@@ -38,6 +39,9 @@ struct Table {
     /// Where spaces part the columns, those at the end may be free text, and are not watched.
     watched: usize,
     rows: u64,
+    /// A line that does not fit the columns may be a row, or part of one, if others follow it.
+    has_misfit: bool,
+    has_rows_after_misfit: bool,
     first: Option<Excerpt>,
     watch: Watch,
     tokens: Vec<Token>,
@@ -83,6 +87,8 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         columns,
         watched: if few == many { few } else { few.saturating_sub(2).max(1) },
         rows: 0,
+        has_misfit: false,
+        has_rows_after_misfit: false,
         first: None,
         watch: Watch::default(),
         tokens: Vec::new(),
@@ -156,9 +162,10 @@ impl Table {
     }
 
     fn describe(&self, notes: &mut Notes) {
+        let is_bound = self.has_rows_after_misfit;
         notes.push(match self.header() {
-            Some(_) => format!("{} rows below the header", self.rows - 1),
-            None => format!("{} rows, counting any header", self.rows),
+            Some(_) => format!("{} rows below the header", Count { least: self.rows - 1, is_bound }),
+            None => format!("{} rows, counting any header", Count { least: self.rows, is_bound }),
         });
         let Some(header) = self.header().filter(|header| self.columns.fit(&header.text)) else { return };
         for (name, counts) in self.columns.fields(&header.text).zip(self.watch.counts()) {
@@ -170,7 +177,9 @@ impl Table {
             };
             let described: Option<Vec<_>> = counts
                 .iter()
-                .map(|(hash, count)| Some(format!("{} {count}", self.values.get(hash)?)))
+                .map(|&(hash, count)| {
+                    Some(format!("{} {}", self.values.get(&hash)?, Count { least: count.into(), is_bound }))
+                })
                 .collect();
             described.map(|values| {
                 notes.push(format!("rows by {}: {}", clipped(name, MAX_VALUE_BYTES), values.join(", ")))
@@ -195,8 +204,10 @@ impl Reader for Table {
             _ => self.tokens.len() == columns.count || line.added_bytes > 0,
         };
         if !is_row {
+            self.has_misfit |= self.rows > 0 && !is_wordless(text);
             return Ownership::Foreign;
         }
+        self.has_rows_after_misfit |= self.has_misfit;
         self.rows += 1;
         self.tokens.truncate(self.watched);
         if self.first.is_none() {

@@ -52,6 +52,12 @@ pub fn is_logged(line: &[u8]) -> bool {
         || lanes.beyond_ascii() != 0 && start.windows(6).any(|word| word == "信息".as_bytes())
 }
 
+/// Of a stack trace, as Python, Java and JavaScript write one.
+pub fn is_frame(line: &[u8]) -> bool {
+    let text = line.trim_ascii_start();
+    text.starts_with(b"File \"") || text.starts_with(b"at ") && matches!(text, [.., b'0'..=b'9', b')'])
+}
+
 pub fn is_code(line: &[u8]) -> bool {
     const STARTS: [&str; 16] = [
         "//", "/*", "* ", "# ", "def ", "class ", "import ", "from ", "return ", "if ", "for ", "raise ",

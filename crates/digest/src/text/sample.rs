@@ -4,7 +4,7 @@ use dsh_spill_scan::lanes::count;
 use memchr::{memchr, memchr_iter};
 
 use super::clues::is_pass;
-use super::look::{contains, is_binary, is_blank, is_logged, leading_number};
+use super::look::{contains, is_binary, is_blank, is_frame, is_logged, leading_number};
 use super::numbering::Numbering;
 use super::shell;
 use super::split::{Convention, Line, Splitter, without_stamp};
@@ -48,7 +48,9 @@ impl<'a> Sample<'a> {
             reached = start + stretch.len();
             let mut take = |line: &Line| {
                 if !is_blank(line.text) && !shell::looks_like_marker(line.text) {
-                    of_runs += usize::from(is_logged(line.text) || is_pass(line.text.trim_ascii()));
+                    of_runs += usize::from(
+                        is_logged(line.text) || is_frame(line.text) || is_pass(line.text.trim_ascii()),
+                    );
                     styled += usize::from(line.is_styled);
                     texts.extend_from_slice(line.text);
                     line_ends.push(texts.len());

@@ -177,6 +177,73 @@ fn hints_outweigh_the_markers_that_a_command_prints() {
 }
 
 #[test]
+fn what_only_looks_like_commits_or_hits_is_not_counted_as_such() {
+    let blame = times(900, |n| format!("{} (Ann {n}) {}", ["a1b2c3d4", "e5f6a7b8"][n / 7 % 2], word(n)));
+    let requests = times(900, |n| format!("a{:07x} {}", scattered(n, 1 << 28), word(n)));
+    for text in [blame, requests] {
+        assert!(!digest(text, 900).contains("commit"));
+    }
+    assert!(!digest(times(900, |n| format!("src/{}.c:{}", word(n), n % 9)), 900).contains("hit"));
+}
+
+#[test]
+fn rows_that_do_not_fit_the_columns_make_the_count_a_lower_bound() {
+    let rows =
+        times(900, |n| if n == 450 { "450,\"two\nlines\",7".into() } else { format!("{n},{},7", word(n)) });
+    assert_shows(&digest(format!("id,name,size\n{rows}"), 2000), &["899+ rows below the header"]);
+}
+
+#[test]
+fn failing_tests_are_counted_once_however_the_runner_lays_them_out() {
+    let node = format!(
+        "{}ℹ tests 40\n\n{}",
+        times(40, |n| format!("✖ case {n}")),
+        times(40, |n| format!("test at a.js:3:1\n✖ case {n}\n  TypeError: no rate\n    at f (a.js:9:1)\n"))
+    );
+    let go = times(80, |n| match n % 2 {
+        0 => format!("=== RUN   Test{n}\n    a_test.go:9: no rate\n--- FAIL: Test{n} (0.00s)"),
+        _ => format!("=== RUN   Test{n}\n    a_test.go:5: only logged\n--- PASS: Test{n} (0.00s)"),
+    });
+    let summary = times(40, |n| format!("FAILED tests/test_cart.py::test_total[{n}] - KeyError: 'no rate'"));
+    let frames = "  File \"a.py\", line 9, in f\n    rate = rates(day)\n".repeat(90);
+    // So long that its form is told before its end is seen.
+    let deep = times(40, |n| {
+        format!("___ test_{n} ___\nTraceback (most recent call last):\n{frames}{frames}KeyError: 'no rate'")
+    });
+    for text in [node, go, summary, deep] {
+        assert_shows(&digest(text, 2000), &["1 distinct cause found, for 40 failing tests", "no rate"]);
+    }
+}
+
+#[test]
+fn no_source_line_is_shown_without_its_finding() {
+    let quoted =
+        times(300, |n| format!("A.java:{n}: error: no such name\nint {} = missing;\n    ^", word(n)));
+    let corrected = times(300, |n| {
+        format!(
+            "In a.sh line {n}:\nrm $a\n   ^-- SC2086 (info): Quote it.\n\nDid you mean: \nfail \"{}\"\n",
+            word(n)
+        )
+    });
+    for (text, source) in [(&quoted, "= missing;"), (&corrected, "fail \"")] {
+        assert_eq!(digest(format!("{text}[exit code: 1]"), 4000).matches(source).count(), 1);
+    }
+    let interrupted = format!("{quoted}A.java:1: error: no such name\nThe disk is full\n{quoted}");
+    assert_shows(&digest(interrupted, 4000), &["\nThe disk is full\n"]);
+}
+
+#[test]
+fn numbered_source_and_a_manual_are_documents() {
+    let source = times(600, |n| format!("def {}(a):\n    raise Error(a)\n", word(n)));
+    let numbered: String = source.lines().zip(1..).map(|(line, n)| format!("{n:6}\t{line}\n")).collect();
+    let manual = times(30, |n| {
+        format!("{}ING\n{}", word(n).to_uppercase(), times(9, |m| format!("    |  {}: error", word(m))))
+    });
+    assert_shows(&digest(numbered, 4000), &["definitions that follow"]);
+    assert_shows(&digest(manual, 3000), &["headings that follow"]);
+}
+
+#[test]
 fn a_job_that_failed_is_a_run() {
     let form =
         |status: &str| digested(format!("{}{status}", times(900, word)).as_bytes(), within(900), 99).form();

@@ -11,7 +11,7 @@ use crate::devices::outline::Outline;
 use crate::digested::Whole;
 use crate::page::Page;
 use crate::text::key::key_of;
-use crate::text::look::{is_code, is_indented, is_prose};
+use crate::text::look::{is_blank, is_code, is_indented, is_prose, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
@@ -31,6 +31,7 @@ struct Document {
     outline: Outline,
     /// Its lines repeat as a log's do, so one that stands out may matter.
     is_regular: bool,
+    has_gutter: bool,
 }
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
@@ -38,8 +39,14 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     if sample.has_failed && !is_asked_for || sample.run_share > 0.05 || sample.styled_share > 0.01 {
         return None;
     }
+    let has_gutter = sample.mostly(0.95, |line| without_gutter(line).is_some());
+    let lines = || {
+        let bare =
+            sample.lines().map(|line| has_gutter.then(|| without_gutter(line)).flatten().unwrap_or(line));
+        bare.filter(|line| !is_blank(line))
+    };
     let (mut code, mut prose, mut settings, mut headings, mut indented) = (0, 0, 0, 0, 0);
-    for line in sample.lines() {
+    for line in lines() {
         let text = line.trim_ascii();
         indented += usize::from(is_indented(line));
         headings += usize::from(prose::is_structure(line));
@@ -53,18 +60,18 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
             prose += usize::from(is_prose(text) || matches!(text, [b'*' | b'-', b' ', ..]));
         }
     }
-    let definitions = sample.count(|line| code::definition_in(line.trim_ascii()).is_some());
+    let definitions = lines().filter_map(|line| code::definition_in(line.trim_ascii())).count();
     let has = |lines: usize, percent: usize| {
         lines * 100 > sample.len() * if is_asked_for { percent * 2 / 3 } else { percent }
     };
     let has_sections =
-        has(indented, 20) || sample.lines().any(|line| line.starts_with(b"[") && line.ends_with(b"]"));
+        has(indented, 20) || lines().any(|line| line.starts_with(b"[") && line.ends_with(b"]"));
+    let is_manual = has(indented, 80) && lines().filter(|line| prose::is_shouted(line)).count() > 1;
     let (outliner, noun): (Box<dyn Outliner>, _) =
         if has(settings, 60) && has_sections && definitions * 50 < sample.len() {
             (Box::new(settings::Settings), "top-level keys")
-        } else if sample.lines().any(prose::is_fence)
-            && has(headings + prose, 20)
-            && code::is_not_commented(sample)
+        } else if is_manual
+            || lines().any(prose::is_fence) && has(headings + prose, 20) && code::is_not_commented(sample)
         {
             (Box::new(prose::Prose::default()), "headings")
         } else if has(code, 25) && (definitions > 1 || has(indented, 15) || is_asked_for)
@@ -83,11 +90,23 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         && noun == "headings"
         && headings == 0
         && sample.mostly(0.9, |line| line.iter().filter(|byte| byte.is_ascii_digit()).count() > 4);
-    (!is_log).then(|| Recognised::surely(Document { outliner, outline: Outline::new(noun), is_regular }))
+    (!is_log).then(|| {
+        Recognised::surely(Document { outliner, outline: Outline::new(noun), is_regular, has_gutter })
+    })
+}
+
+/// What follows the number that `cat -n` or `nl` puts before a line.
+fn without_gutter(line: &[u8]) -> Option<&[u8]> {
+    let (gutter, [b'\t', rest @ ..]) = line.split_at_checked(6)? else { return None };
+    matches!(leading_number(gutter.trim_ascii_start()), Some((_, b""))).then_some(rest)
 }
 
 impl Reader for Document {
     fn read_line(&mut self, line: &Line) -> Ownership {
+        let line = &Line {
+            text: self.has_gutter.then(|| without_gutter(line.text)).flatten().unwrap_or(line.text),
+            ..*line
+        };
         self.outliner.read(line, &mut self.outline);
         // A program that fails after printing a document says so at the start of a line, with a label.
         let may_be_a_message =

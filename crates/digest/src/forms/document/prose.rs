@@ -27,6 +27,11 @@ pub fn is_structure(line: &[u8]) -> bool {
     is_fence(line) || hashes(line).is_some() || is_underline(line) || line.starts_with(b".. ")
 }
 
+/// As the headings of a manual page are.
+pub fn is_shouted(line: &[u8]) -> bool {
+    line.len() > 3 && line[0] != b' ' && line.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b' ')
+}
+
 fn hashes(line: &[u8]) -> Option<usize> {
     let count = line.iter().take(7).take_while(|&&byte| byte == b'#').count();
     ((1..=6).contains(&count) && line.get(count) == Some(&b' ')).then_some(count)
@@ -72,10 +77,7 @@ impl Outliner for Prose {
             }
         } else if text.len() <= MAX_TITLE_BYTES {
             self.title.replace(line.quote());
-            if text.len() > 3
-                && text[0].is_ascii_uppercase()
-                && text.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b' ')
-            {
+            if is_shouted(text) {
                 outline.add(line.number, SHOUTED, text, text);
                 self.title.number = 0;
             }

@@ -70,10 +70,8 @@ impl Findings {
         let (kinds, numbers) = (self.kinds.by_count(), notes.clone_empty());
         let in_full = |kind: &&Item<Complaint>| {
             let message = (with_messages && kind.data.is_coded).then(|| {
-                format!(
-                    ": {}",
-                    clipped(kind.data.message.strip_prefix(&*kind.name).unwrap_or(&kind.data.message), 80)
-                )
+                let rest = kind.data.message.strip_prefix(&*kind.name).unwrap_or(&kind.data.message);
+                format!(": {}", clipped(rest.strip_prefix(b":").unwrap_or(rest), 80))
             });
             format!(
                 "{} {}{}{}",

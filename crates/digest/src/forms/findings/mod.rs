@@ -57,6 +57,8 @@ enum State {
     AfterBlank,
     /// Under a line that names a place, where the source and then its messages follow.
     UnderPlace,
+    /// Under a line that offers a correction, which runs to the next blank line.
+    InCorrection,
 }
 
 struct Findings {
@@ -78,6 +80,10 @@ struct Findings {
     example_of: Option<Key>,
     /// A line that belongs to a finding only if the next one does.
     pending: Excerpt,
+    /// This tool has been seen to quote the source as it is, straight after a message.
+    quotes_source: bool,
+    /// `pending` has been taken for such a quote, so the ranking may not have it.
+    has_claimed_pending: bool,
     /// The line that names the file, where findings stand under it, and the source under that.
     file: Excerpt,
     source: Excerpt,
@@ -100,6 +106,8 @@ fn recognise(_: &Sample, setup: &Setup) -> Option<Recognised> {
         state: State::Outside,
         example_of: None,
         pending: Excerpt::default(),
+        quotes_source: false,
+        has_claimed_pending: false,
         file: Excerpt::default(),
         source: Excerpt::default(),
         blank: Excerpt::default(),
@@ -119,7 +127,10 @@ impl Findings {
                 return true;
             }
             self.keep_loose(lead);
+        } else if std::mem::take(&mut self.has_claimed_pending) && !parse::is_snippet(text) {
+            self.keep_loose(self.pending.clone());
         }
+        let is_quote = self.quotes_source && state == State::AfterMessage;
         if is_blank(text) {
             if self.example_of.is_some() {
                 self.blank.replace(line.quote());
@@ -127,7 +138,10 @@ impl Findings {
             self.state = if state == State::Outside { state } else { State::AfterBlank };
             return state != State::Outside;
         }
-        if let Some((place, message)) =
+        if state == State::InCorrection {
+            self.go_on(line);
+            self.state = state;
+        } else if let Some((place, message)) =
             parse::placed_message(text).filter(|(_, message)| !message.starts_with(b"in "))
         {
             if parse::level_of(message) == Level::Note {
@@ -156,22 +170,26 @@ impl Findings {
         } else if parse::is_aside(text) {
             self.example_of.take_if(|_| text.starts_with(b"In ") || text.ends_with(b":"));
             self.go_on(line);
+            if parse::offers_correction(text) && state != State::Outside {
+                self.state = State::InCorrection;
+            }
         } else if state != State::Outside
             && (parse::is_snippet(text) || is_indented(text) && state != State::AfterBlank)
         {
             if has_pending && self.pending.number > 0 {
                 let source = std::mem::take(&mut self.pending);
                 self.add_to_example(source);
+                self.quotes_source |= text.trim_ascii_start().starts_with(b"^");
             }
             self.go_on(line);
         } else if matches!(state, State::AfterMessage | State::AfterBlank)
             && !has_pending
-            && !has_extension(text)
+            && (is_quote || !has_extension(text))
         {
             // It is the source only if something points into it.
             self.pending.replace(line.quote());
-            self.state = State::AfterBlank;
-            return false;
+            (self.state, self.has_claimed_pending) = (State::AfterBlank, is_quote);
+            return is_quote;
         } else {
             (self.state, self.example_of) = (State::Outside, None);
             if !(has_extension(text) && is_path(text)) {
@@ -292,7 +310,7 @@ impl Reader for Findings {
 
     fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
         let last = std::mem::take(&mut self.pending);
-        if parse::may_lead(&last.text) {
+        if parse::may_lead(&last.text) || self.has_claimed_pending {
             self.keep_loose(last);
         }
         let percent = self.bytes * 100 / whole.ends.total.max(1);

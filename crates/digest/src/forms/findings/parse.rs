@@ -86,6 +86,11 @@ pub fn is_aside(line: &[u8]) -> bool {
         || line.ends_with(b":") && find(line, ": In ").is_some()
 }
 
+/// The corrected source follows it.
+pub fn offers_correction(line: &[u8]) -> bool {
+    line.trim_ascii_end() == b"Did you mean:"
+}
+
 pub fn level_of(message: &[u8]) -> Level {
     let starts = |word: &str| {
         message.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))

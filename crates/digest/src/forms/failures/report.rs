@@ -1,27 +1,14 @@
-//! A run with many failing tests, or many stack traces: each distinct cause once, and then what a log shows.
+//! The report of one failure: where it starts and ends, and which of its lines give its cause and its place.
 
 use dsh_spill_scan::lanes::starts_with_any;
-use foldhash::HashSet;
 
-use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
-use crate::devices::causes::{Causes, Failure, place_in};
-use crate::digested::Whole;
-use crate::page::{Page, Reason};
+use crate::devices::causes::{Failure, place_in};
 use crate::text::Excerpt;
 use crate::text::clues::is_pass;
-use crate::text::key::{Key, combine, hash_of};
-use crate::text::look::{contains, is_blank, is_indented, is_wordless, leading_number};
-use crate::text::sample::Sample;
+use crate::text::look::{contains, find, is_blank, is_indented, is_wordless, leading_number};
 use crate::text::split::Line;
 
-pub const FORM: Form =
-    Form { name: "failures", why: "it reports many failing tests or stack traces", recognise };
-
-const MIN_FAILURES: u64 = 8;
-const MAX_EXAMPLES: usize = 6;
-const MAX_REPORT_LINES: u64 = 400;
-/// So many reports are remembered, since some runners print each again in a summary.
-const MAX_REMEMBERED: usize = 1 << 15;
+const MAX_LINES: u64 = 400;
 
 /// How test runners begin the report of a failure: Jest, Node, TAP, unittest, Go and Vitest.
 const HEADINGS: [&str; 7] = ["● ", "✖ ", "not ok ", "FAIL: ", "ERROR: test", "--- FAIL: ", "FAIL  "];
@@ -37,6 +24,15 @@ const LIBRARIES: [&str; 9] = [
     "/rustc/",
 ];
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Subject {
+    #[default]
+    Test,
+    /// Go prints a test's messages first, and only then says whether it failed.
+    RunningTest,
+    Trace,
+}
+
 /// How well a line says what went wrong.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 enum Telling {
@@ -50,8 +46,8 @@ enum Telling {
 }
 
 #[derive(Default)]
-struct Report {
-    is_of_a_test: bool,
+pub struct Report {
+    pub subject: Subject,
     heading: Excerpt,
     cause: Excerpt,
     telling: Telling,
@@ -62,18 +58,25 @@ struct Report {
     is_in_explanation: bool,
 }
 
-#[derive(Default)]
-struct Failures {
-    report: Option<Report>,
-    of_tests: Causes,
-    of_traces: Causes,
-    remembered: HashSet<Key>,
-    /// Of the lines in reports.
-    bytes: u64,
+/// What the line is the heading of, if anything.
+#[inline]
+pub fn subject_of(line: &[u8]) -> Option<Subject> {
+    match () {
+        _ if heads_a_test(line) => Some(Subject::Test),
+        _ if line.starts_with(b"=== RUN ") => Some(Subject::RunningTest),
+        _ => heads_a_trace(line).then_some(Subject::Trace),
+    }
 }
 
-fn recognise(_: &Sample, _: &Setup) -> Option<Recognised> {
-    Some(Recognised::perhaps(Failures::default()))
+/// As in pytest's `FAILED a.py::test - cause`.
+#[inline]
+pub fn in_one_line(line: &Line) -> Option<Failure> {
+    let rest = line.text.strip_prefix(b"FAILED ")?;
+    Some(Failure {
+        cause: rest[find(rest, " - ")? + 3..].into(),
+        lines: vec![line.excerpt()],
+        ..Failure::default()
+    })
 }
 
 #[inline]
@@ -115,7 +118,56 @@ fn heads_a_trace(line: &[u8]) -> bool {
 }
 
 impl Report {
-    fn read(&mut self, line: &Line) {
+    pub fn new(subject: Subject, heading: &Line) -> Self {
+        Self { subject, heading: heading.excerpt(), ..Self::default() }
+    }
+
+    /// Returns whether `line`, which is the heading of `next`, is still part of it.
+    pub fn goes_on(&mut self, line: &Line, next: Option<Subject>) -> bool {
+        let text = line.text;
+        let is_over = match (self.subject, next) {
+            (Subject::RunningTest, Some(Subject::Test)) if text.starts_with(b"--- FAIL") => {
+                self.subject = Subject::Test;
+                self.heading.replace(line.quote());
+                false
+            }
+            (_, Some(Subject::Test | Subject::RunningTest)) => true,
+            (Subject::RunningTest, _) => !is_indented(text) || is_pass(text.trim_ascii()),
+            (Subject::Test, _) => {
+                is_pass(text.trim_ascii())
+                    || starts_with_any(text, &["=====", "ℹ "])
+                    || text == b"failures:"
+                    || text.starts_with(b"-----") && contains(text, " Captured ")
+            }
+            (Subject::Trace, _) => {
+                !is_indented(text) && !text.starts_with(b"Caused by") && self.telling == Telling::Typed
+            }
+        };
+        !is_over && line.number <= self.heading.number + MAX_LINES
+    }
+
+    /// The heading, and the failure if it gave a cause.
+    pub fn finish(self) -> Option<(Excerpt, Failure)> {
+        let Self { subject, heading, cause, telling, place, .. } = self;
+        let is_told = match subject {
+            Subject::Test => telling >= Telling::Expectation || telling > Telling::Not && place.is_some(),
+            Subject::Trace => telling > Telling::Not && place.is_some(),
+            Subject::RunningTest => false,
+        };
+        is_told.then(|| {
+            let (place_line, place) = place.unzip();
+            let message = message_in(cause.text.trim_ascii()).into();
+            let mut lines: Vec<_> = [heading.clone(), cause].into_iter().chain(place_line).collect();
+            lines.sort_by_key(|line| line.number);
+            lines.dedup_by_key(|line| line.number);
+            (
+                heading,
+                Failure { cause: message, place: place.unwrap_or_default(), lines, ..Failure::default() },
+            )
+        })
+    }
+
+    pub fn read(&mut self, line: &Line) {
         let text = line.text.trim_ascii();
         if is_blank(text) {
             return;
@@ -137,7 +189,10 @@ impl Report {
                     Telling::Typed
                 }
             }
-            _ if is_frame || self.announces || line.number == self.heading.number && self.is_of_a_test => {
+            _ if is_frame
+                || self.announces
+                || line.number == self.heading.number && self.subject != Subject::Trace =>
+            {
                 Telling::Not
             }
             _ if names_a_type(message) && !message.ends_with(b":") => Telling::Typed,
@@ -188,99 +243,4 @@ fn message_in(text: &[u8]) -> &[u8] {
             .and_then(|rest| Some(&rest[memchr::memchr(b'"', rest)? + 1..]))
     };
     rest.or_else(in_thread).unwrap_or(text).trim_ascii_start()
-}
-
-impl Failures {
-    fn end_report(&mut self) {
-        let Some(Report { is_of_a_test, heading, cause, telling, place, .. }) = self.report.take() else {
-            return;
-        };
-        if telling < Telling::Expectation && place.is_none()
-            || telling == Telling::Not
-            || !is_of_a_test && place.is_none()
-        {
-            return;
-        }
-        let (place_line, place) = place.unzip();
-        let identity = combine(
-            combine(hash_of(heading.text.trim_ascii()), hash_of(&cause.text)),
-            hash_of(place.as_deref().unwrap_or_default()),
-        );
-        if is_of_a_test && self.remembered.len() < MAX_REMEMBERED && !self.remembered.insert(identity) {
-            return;
-        }
-        let (number, message) = (heading.number, message_in(cause.text.trim_ascii()).into());
-        let mut lines: Vec<_> = [heading, cause].into_iter().chain(place_line).collect();
-        lines.sort_by_key(|line| line.number);
-        lines.dedup_by_key(|line| line.number);
-        let causes = if is_of_a_test { &mut self.of_tests } else { &mut self.of_traces };
-        causes.add(
-            number,
-            Failure { cause: message, place: place.unwrap_or_default(), lines, ..Failure::default() },
-        );
-    }
-
-    fn causes(&self) -> (&Causes, &'static str) {
-        if self.of_tests.total() >= MIN_FAILURES {
-            (&self.of_tests, "failing test")
-        } else {
-            (&self.of_traces, "stack trace")
-        }
-    }
-}
-
-impl Reader for Failures {
-    fn read_line(&mut self, line: &Line) -> Ownership {
-        let text = line.text;
-        let is_of_a_test = heads_a_test(text);
-        if let Some(report) = &mut self.report {
-            let is_over = if report.is_of_a_test {
-                is_pass(text.trim_ascii())
-                    || text.starts_with(b"=====")
-                    || text == b"failures:"
-                    || text.starts_with(b"-----") && contains(text, " Captured ")
-            } else {
-                let awaits_message = report.telling < Telling::Typed;
-                !is_indented(text) && !text.starts_with(b"Caused by") && !awaits_message
-            };
-            if is_of_a_test || is_over || line.number > report.heading.number + MAX_REPORT_LINES {
-                self.end_report();
-            }
-        }
-        if self.report.is_none() && (is_of_a_test || heads_a_trace(text)) {
-            self.report = Some(Report { is_of_a_test, heading: line.excerpt(), ..Report::default() });
-        }
-        if let Some(report) = &mut self.report {
-            report.read(line);
-            self.bytes += line.raw_bytes + 1;
-        }
-        Ownership::Foreign
-    }
-
-    fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
-        self.end_report();
-        (self.causes().0.total() >= MIN_FAILURES && self.bytes * 20 > whole.ends.total).then_some(self)
-    }
-}
-
-impl Layout for Failures {
-    fn fill(&self, page: &mut Page, whole: &Whole) {
-        let (causes, noun) = self.causes();
-        // Where most causes differ, the failures themselves say more than a list of them.
-        let mut notes = page
-            .notes(page.left() / if causes.total() > 2 * causes.examples().count() as u64 { 4 } else { 12 });
-        causes.describe(&mut notes, noun);
-        page.add_notes(notes);
-        page.within(page.left() / 2, |page| whole.ranking.show_best(page));
-        page.within(page.left() / 4, |page| {
-            causes.examples().take(MAX_EXAMPLES).for_each(|lines| {
-                _ = page.show_whole(lines, Reason::Because("the first failure with its cause"))
-            })
-        });
-        whole.ranking.fill(page);
-    }
-
-    fn wanted_room(&self, whole: &Whole) -> usize {
-        whole.ranking.wanted_room()
-    }
 }
