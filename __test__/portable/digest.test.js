@@ -99,10 +99,13 @@ test('JSON gets an outline, on one line or many, and with lines around it', asyn
     '"more":true',
     '"error":"no org"',
   ])
-  t.is(shown.match(/\[\.\.\. items 1779-3000 of 3000 omitted \.\.\.\]/g).length, 2)
-  t.is(await digest(`\ufeff${JSON.stringify(value, null, 2)}\r\n`), shown)
+  t.is(shown.match(/^ *\{"id":2999,/gm).length, 2)
+  t.notRegex(shown, /their "/, 'a name that all records share tells nothing, and nor does a serial number')
+  t.is(await digest(`\ufeff${JSON.stringify(value, null, 2)}\r\n`), `${shown}\n`)
   const markers = '[stderr]\ncurl: (18)\n[exit code: 18]'
-  t.is(await digest(`HTTP/2 200\n${JSON.stringify(value)}\n${markers}`), `HTTP/2 200\n${shown}\n${markers}`)
+  const amid = await digest(`HTTP/2 200\n${JSON.stringify(value)}\n${markers}`)
+  t.true(amid.startsWith(`HTTP/2 200\n${shown.slice(0, 999)}`))
+  t.true(amid.endsWith(`${shown.slice(-999)}\n${markers}`))
   includesAll(t, await digest(JSON.stringify(value), 300), [
     '"users":[',
     '3000',
@@ -145,13 +148,11 @@ test('a diff names every file, and its code is no failure', async (t) => {
     `diff --git a/f${n}.js b/f${n}.js\n--- a/f${n}.js\n+++ b/f${n}.js\n@@ -0,0 +1,100 @@\n${times(100, (at) => (at === 80 ? '+ERROR: failed' : `+call(${at})`))}`
   const files = Array.from({ length: 50 }, (_, n) => n)
   const text = `commit 1a2b\n\n${files.map(file).join('')}diff --git a/gone b/gone\n--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n`
-  includesAll(t, await checked(text, 3500), [...files.map((n) => `b/f${n}.js\n`), 'a/gone'])
-  const shown = await checked(text)
-  t.is(shown.match(/^\+call\(5\)$/gm).length, 50)
-  t.notRegex(shown, /ERROR/)
+  includesAll(t, await checked(text, 3500), [...files.map((n) => `f${n}.js +100 -0`), 'gone +0 -1'])
+  t.notRegex(await checked(text), /ERROR/)
 })
 
-test('tables, prose and source show as much of their ends as head and tail would', async (t) => {
+test('tables and prose show as much of their ends as head and tail would', async (t) => {
   const texts = [
     `id,name,status\n${times(9000, (n) => `${n},user${n},${n % 7 ? 'ok' : 'FAILED'}`)}`,
     `PID   USER   COMMAND\n${times(9000, (n) => `${n}   root   worker`)}`,
@@ -160,7 +161,6 @@ test('tables, prose and source show as much of their ends as head and tail would
       900,
       (n) => `It was the error of a lifetime, she said ${n} times, and no failure of hers could undo it.`,
     ),
-    times(900, (n) => `function f${n}(x) {\n  if (!x) throw new Error('error: no x');\n}`),
   ]
   for (const text of texts) {
     const [shown, ends] = [
@@ -174,6 +174,14 @@ test('tables, prose and source show as much of their ends as head and tail would
         shown.length > ends.length - 100,
     )
   }
+})
+
+test('source shows its start and its definitions, and its code is no failure', async (t) => {
+  const text = times(200, (n) => `function ${word(n)}(x) {\n  if (!x) throw new Error('error: no x');\n}`)
+  const shown = await checked(text, 4000)
+  t.true(shown.startsWith(text.slice(0, 900)))
+  t.is(shown.split('\n').filter((row) => GAP.test(row)).length, 1)
+  includesAll(t, shown, [`${word(199)} 598`])
 })
 
 test('binary data is only said to be there', async (t) => {

@@ -152,6 +152,12 @@ impl Slot {
         self.others > 0
     }
 
+    /// Its values are 1, 2, 3 and so on, from wherever they start.
+    pub fn is_serial(&self) -> bool {
+        let Numbers { count, falls, previous, smallest, .. } = self.numbers;
+        count == self.count && falls == 0 && previous - smallest.0 + 1.0 == f64::from(count)
+    }
+
     fn count_value(&mut self, token: Token, line: u64) -> bool {
         if let Some(value) = self.values.iter_mut().find(|value| value.hash == token.hash || value.count == 0)
         {

@@ -17,6 +17,8 @@ const MAX_TOP_FIELDS: u64 = 400;
 /// A shorter array of scalars counts as one value.
 const MAX_TUPLE: u64 = 8;
 const MAX_NAME_BYTES: u64 = 160;
+/// In a longer list, a record is not named by just any string. Whole records say more than hundreds of those.
+const MAX_LOOSELY_NAMED: u64 = 300;
 
 pub struct Tiers {
     pub of_nodes: Vec<Tier>,
@@ -67,11 +69,12 @@ pub fn tiers(tree: &Tree) -> Tiers {
         path.drain(usize::from(node.depth)..).for_each(|(ended, _)| ends[ended] = at as u32);
         if let Some((parent, best)) = path.last_mut() {
             parents[at] = *parent as u32;
-            if *best < 6 && naming(tree, node) > *best {
+            if *best < 6 && naming(tree, node) > *best && !tree.is_dull(node) {
                 (names[*parent], *best) = (at as u32, naming(tree, node));
             }
         }
-        path.push((at, 0));
+        let is_one_of_many = nodes[parents[at] as usize].size > MAX_LOOSELY_NAMED;
+        path.push((at, u8::from(is_one_of_many)));
         if node.stands_out || matches!(node.value_type, Type::Text(_)) {
             path.iter().for_each(|&(above, _)| stands_out[above] = true);
         }

@@ -1,6 +1,6 @@
 //! Keeps the parts of a JSON text that an outline could show. When they grow too many, the least important go.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::importance::{Cut, tiers};
 use super::tokens::Listener;
@@ -28,6 +28,8 @@ const MIN_KEPT_BYTES: usize = 256 << 10;
 const MAX_FIGURES: u64 = 20_000;
 
 const MAX_MEMBERS_WATCHED: usize = 512;
+/// With fewer records, there is no telling what is usual in them.
+const MIN_COMPARED: u32 = 50;
 const MAX_FAILURES: usize = 12;
 const MAX_FAILURES_OF_A_KIND: u32 = 6;
 
@@ -70,6 +72,8 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     source: Vec<u8>,
     pub texts: Vec<Digested>,
+    /// The members whose values, over many records, are few or only count up.
+    dull_members: HashSet<Key>,
 }
 
 impl Node {
@@ -96,6 +100,11 @@ impl Tree {
         } else {
             value.get(1..value.len().saturating_sub(1)).unwrap_or_default()
         }
+    }
+
+    /// As a status or a serial number does, it says too little to name its record.
+    pub fn is_dull(&self, node: &Node) -> bool {
+        !self.dull_members.is_empty() && self.dull_members.contains(&member_id(node, self.key(node)))
     }
 
     fn written(&self, node: &Node) -> &[u8] {
@@ -168,6 +177,7 @@ impl Builder {
     pub fn finish(mut self) -> Tree {
         self.close();
         self.judge_odd();
+        self.find_dull_members();
         self.tree
     }
 
@@ -264,7 +274,7 @@ impl Builder {
             member
                 .slot
                 .judge(Token::of(self.tree.value(node)), u64::MAX)
-                .filter(|&oddity| oddity >= Oddity::Outlier && member.slot.count() >= 50)
+                .filter(|&oddity| oddity >= Oddity::Outlier && member.slot.count() >= MIN_COMPARED)
         };
         let mut odd: Vec<_> = (0..nodes.len())
             .filter(|&at| nodes[at].may_be_odd && !nodes[at].stands_out)
@@ -274,6 +284,13 @@ impl Builder {
         let odd: Vec<_> = odd.into_iter().take(8).map(|(_, at)| at).collect();
         odd.iter().for_each(|&at| self.tree.nodes[at].stands_out = true);
         odd
+    }
+
+    fn find_dull_members(&mut self) {
+        let is_so =
+            |slot: &Slot| slot.count() >= MIN_COMPARED && (!slot.has_many_values() || slot.is_serial());
+        self.tree.dull_members =
+            self.members.iter().filter(|(_, member)| is_so(&member.slot)).map(|(&id, _)| id).collect();
     }
 
     #[inline]
@@ -286,6 +303,7 @@ impl Builder {
     fn thin(&mut self) {
         self.open.iter().for_each(|open| self.tree.nodes[open.node].size = open.children);
         let odd = self.judge_odd();
+        self.find_dull_members();
         let mut tiers = tiers(&self.tree).of_nodes;
         odd.into_iter().for_each(|at| self.tree.nodes[at].stands_out = false);
         self.open.iter().for_each(|open| tiers[open.node] = 0);
