@@ -87,6 +87,15 @@ impl<'a> Page<'a> {
         self.rows.range(..=number).next_back().is_some_and(|(_, row)| row.last >= number)
     }
 
+    /// How many lines stand between one that is shown and the nearest that is, before it and after it.
+    pub fn hidden_around(&self, number: u64) -> (Option<u64>, Option<u64>) {
+        let (before, after) = (self.rows.range(..number).next_back(), self.rows.range(number + 1..).next());
+        (
+            before.map(|(_, row)| number.saturating_sub(row.last + 1)),
+            after.map(|(first, _)| first - number - 1),
+        )
+    }
+
     pub fn is_partial(&self, number: u64) -> bool {
         self.rows.get(&number).is_some_and(|row| row.part.is_some())
     }

@@ -50,6 +50,13 @@ impl Lanes {
         Self { vectors: lower_case, ..*self }.within(b'a'..=b'z')
     }
 
+    /// A tab does not count as one.
+    #[inline(always)]
+    pub fn controls(&self) -> u64 {
+        let is_low = |vector: u8x16| vector.min(u8x16::splat(0x1F)).simd_eq(vector);
+        self.test(|vector| is_low(vector) & !vector.simd_eq(u8x16::splat(b'\t')))
+    }
+
     #[inline(always)]
     pub fn beyond_ascii(&self) -> u64 {
         self.test(|vector| vector)

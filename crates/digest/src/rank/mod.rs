@@ -2,6 +2,7 @@
 //! [`Ranking`] puts the best of them on a page.
 
 mod choice;
+mod index;
 mod kinds;
 mod oddities;
 mod ranking;
@@ -14,7 +15,7 @@ mod weights;
 use kinds::Kinds;
 use oddities::Oddities;
 pub use ranking::Ranking;
-use relay::Scanned;
+use relay::{Batch, Scanned};
 pub use relay::{Relay, Sort};
 pub use remarks::binary_remark;
 use score::Scorer;
@@ -25,7 +26,7 @@ pub use weights::Weights;
 use crate::Options;
 use crate::digested::USUAL_ROOM;
 use crate::text::key::Shape;
-use crate::text::look::{is_binary, is_indented, is_record, utf16_order};
+use crate::text::look::{is_indented, is_record, utf16_order};
 use crate::text::words::Severity;
 
 /// Several times the room is kept, since what a line is worth is known only at the end.
@@ -38,6 +39,7 @@ const STRETCH_LINES: usize = 4096;
 /// A line is dull if so many of its kind came before it, and no other line is this near.
 const DULL_ORDINAL: u32 = 100;
 const CONTEXT_LINES: usize = 32;
+const PREFETCHED_LINES: usize = 128;
 
 /// How many of the ranked lines are of each sort.
 #[derive(Default)]
@@ -90,28 +92,47 @@ impl Ranker {
         }
     }
 
-    /// `buffer` starts with the line's text.
+    fn read(&mut self, Batch { lines, texts }: &Batch) {
+        let Some(last) = lines.last() else { return };
+        if self.census.lines == 0 {
+            self.store.entries.reserve(lines.len() * 8);
+            self.store.texts.reserve(texts.len() * 8);
+            self.kinds.reserve(lines.len() * 4);
+        }
+        let (start, mut at) = (self.store.texts.len(), 0);
+        self.store.texts.extend_from_slice(texts);
+        for some in lines.chunks(PREFETCHED_LINES) {
+            self.kinds.prefetch(some.iter().map(|line| line.shape));
+            for line in some {
+                let entry = self.entry_of(line, &texts[at..][..line.length.into()]);
+                self.store.entries.push(Entry { start: (start + at) as u32, length: line.length, ..entry });
+                at += usize::from(line.length);
+            }
+        }
+        if self.store.entries.len() - self.stretch >= STRETCH_LINES || self.store.bytes() > self.max_bytes() {
+            self.end_stretch(last.number);
+        }
+    }
+
+    /// Counts the line too.
     #[inline]
-    fn read(&mut self, line: &Scanned, buffer: &[u8]) {
-        let (text, shape) = (&buffer[..line.length.into()], line.shape);
+    fn entry_of(&mut self, line: &Scanned, text: &[u8]) -> Entry {
+        let shape = line.shape;
         if let Sort::Marker | Sort::Boundary = line.sort {
             self.streams.stderr = if line.sort == Sort::Boundary { line.number } else { self.streams.stderr };
             let kind = self.kinds.count(b"", Shape::default());
-            return self.keep(
-                Entry {
-                    number: line.number,
-                    kind,
-                    ordinal: u32::MAX,
-                    look: Look::Marker,
-                    ..Entry::default()
-                },
-                text,
-            );
+            return Entry {
+                number: line.number,
+                kind,
+                ordinal: u32::MAX,
+                look: Look::Marker,
+                ..Entry::default()
+            };
         }
         let id = self.kinds.count(text, shape);
-        let kind = *self.kinds.get(id).0;
+        let kind = self.kinds.get(id).0;
         let look = match shape {
-            Shape { has_controls: true, .. } if is_binary(text) => Look::Binary,
+            _ if line.is_binary => Look::Binary,
             Shape { kind: 0, has_digits: false, .. } => Look::Wordless,
             _ => Look::Text,
         };
@@ -139,7 +160,7 @@ impl Ranker {
                 census.foreign_failures += u64::from(is_failure && !is_shared);
             }
         }
-        let entry = Entry {
+        Entry {
             number: line.number,
             kind: id,
             ordinal: kind.count,
@@ -150,8 +171,7 @@ impl Ranker {
             is_shared,
             watched: if shape.has_digits { Watched::No } else { Watched::NoDigits },
             ..Entry::default()
-        };
-        self.keep(entry, text);
+        }
     }
 
     /// `is_one_of_several` if other rankings will be in memory beside it.
@@ -167,19 +187,6 @@ impl Ranker {
         self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
         let worths = self.scorer().worths(&self.store.entries);
         Ranking::new(self, worths)
-    }
-
-    #[inline]
-    fn keep(&mut self, entry: Entry, text: &[u8]) {
-        if self.store.entries.len() == 64 {
-            self.store.entries.reserve(STRETCH_LINES / 2);
-            self.store.texts.reserve(128 << 10);
-            self.kinds.reserve(1024);
-        }
-        self.store.push(entry, text);
-        if self.store.entries.len() - self.stretch >= STRETCH_LINES || self.store.bytes() > self.max_bytes() {
-            self.end_stretch(entry.number);
-        }
     }
 
     fn has_mostly_shared(&self) -> bool {

@@ -142,15 +142,23 @@ impl Ranking {
             } else if place < CUT_TO_FIT && usize::from(entries[at].length) > share {
                 page.show_clipped(self.store.quote(&entries[at]), share, Reason::Ranked(at));
             } else if usize::from(entries[at].length) < page.left() && self.show(page, at) {
-                self.bridge(page, (0..at).rev().take_while(|&at| is_wanted(at)), at);
-                self.bridge(page, (at + 1..entries.len()).take_while(|&at| is_wanted(at)), at);
+                let (before, after) = page.hidden_around(entries[at].number);
+                self.bridge(page, (0..at).rev().take_while(|&at| is_wanted(at)), at, before);
+                self.bridge(page, (at + 1..entries.len()).take_while(|&at| is_wanted(at)), at, after);
             }
         }
     }
 
     /// Adds the lines on one side of `from`, if few and short ones lead to a line that is shown. Failing
-    /// that, it adds the punctuation that follows `from`, such as a caret or a closing brace.
-    fn bridge(&self, page: &mut Page, side: impl Iterator<Item = usize> + Clone, from: usize) {
+    /// that, it adds the punctuation that follows `from`, such as a caret or a closing brace. So many lines
+    /// are `hidden` before the next that is shown.
+    fn bridge(
+        &self,
+        page: &mut Page,
+        side: impl Iterator<Item = usize> + Clone,
+        from: usize,
+        hidden: Option<u64>,
+    ) {
         let entries = &self.store.entries;
         let is_in_a_row =
             |&at: &usize| entries[at].number.abs_diff(entries[from].number) == at.abs_diff(from) as u64;
@@ -158,7 +166,7 @@ impl Ranking {
         let mut bytes = 0;
         let mut between = None;
         for (count, at) in near.clone().enumerate() {
-            if page.has(entries[at].number) {
+            if hidden == Some(count as u64) {
                 between = Some(count);
                 break;
             }

@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use dsh_spill_scan::lanes::LANES;
-
 use super::{Ranker, Ranking, Streams};
 use crate::text::key::{Shape, shape_of};
+use crate::text::look::is_binary;
 use crate::text::split::Line;
 use crate::{Helper, Options};
 
@@ -29,6 +28,7 @@ pub struct Scanned {
     pub added_bytes: u16,
     pub has_red: bool,
     pub is_styled: bool,
+    pub is_binary: bool,
     pub sort: Sort,
 }
 
@@ -44,9 +44,10 @@ pub enum Sort {
 }
 
 #[derive(Default)]
-struct Batch {
-    lines: Vec<Scanned>,
-    texts: Vec<u8>,
+pub struct Batch {
+    pub lines: Vec<Scanned>,
+    /// One after another.
+    pub texts: Vec<u8>,
 }
 
 struct Shared {
@@ -97,9 +98,16 @@ impl Relay {
             added_bytes,
             has_red,
             is_styled,
+            is_binary: !line.is_plain && is_binary(text),
             sort,
         });
-        self.batch.texts.extend_from_slice(text);
+        let end = self.batch.texts.len() + text.len();
+        // A copy of a fixed size has no branch to guess wrong.
+        match line.buffer.first_chunk::<128>().filter(|_| text.len() <= 128) {
+            Some(chunk) => self.batch.texts.extend_from_slice(chunk),
+            None => self.batch.texts.extend_from_slice(text),
+        }
+        self.batch.texts.truncate(end);
         if self.batch.texts.len() + self.batch.lines.len() * LINE_BYTES > self.batch_bytes {
             self.send();
         }
@@ -114,7 +122,6 @@ impl Relay {
     fn send(&mut self) {
         self.sent_bytes = self.sent_bytes.saturating_add(self.batch_bytes);
         self.batch_bytes = (self.sent_bytes / 8).clamp(FIRST_BATCH_BYTES, MAX_BATCH_BYTES);
-        self.batch.texts.extend([0; LANES]);
         let mut batches = lock(&self.shared.batches);
         let next = batches.spare.pop().unwrap_or_default();
         batches.waiting.push_back(std::mem::replace(&mut self.batch, next));
@@ -142,11 +149,7 @@ impl Shared {
             return false;
         };
         drop(batches);
-        let mut rest = &batch.texts[..];
-        for line in &batch.lines {
-            ranker.read(line, rest);
-            rest = &rest[line.length.into()..];
-        }
+        ranker.read(&batch);
         batch.lines.clear();
         batch.texts.clear();
         lock(&self.batches).spare.push(batch);

@@ -108,12 +108,6 @@ pub struct Store {
 }
 
 impl Store {
-    #[inline]
-    pub fn push(&mut self, entry: Entry, text: &[u8]) {
-        self.entries.push(Entry { start: self.texts.len() as u32, length: text.len() as u16, ..entry });
-        self.texts.extend_from_slice(text);
-    }
-
     pub fn text(&self, entry: &Entry) -> &[u8] {
         &self.texts[entry.start as usize..][..entry.length.into()]
     }

@@ -14,7 +14,6 @@ pub struct Shape {
     /// Its first word, and how many spaces part its words.
     pub family: Key,
     pub has_digits: bool,
-    pub has_controls: bool,
 }
 
 pub fn key_of(text: &[u8]) -> Key {
@@ -26,7 +25,7 @@ pub fn key_of(text: &[u8]) -> Key {
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
     let (mut hash, mut first_word, mut id_goes_on) = (0, 0, 0);
-    let (mut gaps, mut all_digits, mut controls) = (0, 0, 0);
+    let (mut gaps, mut all_digits) = (0, 0);
     while length > 0 {
         let copy;
         let bytes = match buffer.first_chunk::<{ LANES + 16 }>() {
@@ -46,8 +45,7 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         kept &= u64::MAX >> open;
         let spaces = lanes.equal(b' ');
         gaps += (spaces & !(spaces << 1 | u64::from(hash == 0))).count_ones();
-        (all_digits, controls) =
-            (all_digits | digits, controls | lanes.within(0..=6) | lanes.within(0x0E..=0x1F));
+        all_digits |= digits;
         let (mut firsts, mut lasts) = (kept & !(kept << 1), kept & !(kept >> 1));
         if first_word == 0 && firsts != 0 {
             let start = firsts.trailing_zeros() as usize % LANES;
@@ -67,12 +65,7 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         let step = length.min(LANES - open as usize);
         (buffer, length) = (&buffer[step..], length - step);
     }
-    Shape {
-        kind: hash,
-        family: combine(first_word, gaps.into()),
-        has_digits: all_digits != 0,
-        has_controls: controls != 0,
-    }
+    Shape { kind: hash, family: combine(first_word, gaps.into()), has_digits: all_digits != 0 }
 }
 
 /// A hash of the very bytes.

@@ -1,5 +1,6 @@
 //! Cuts blocks into clean lines of a bounded length. Where the blocks end makes no difference.
 
+use dsh_spill_scan::lanes::{LANES, Lanes};
 use memchr::{memchr, memchr2};
 
 use super::abridge::Abridged;
@@ -22,6 +23,8 @@ pub struct Line<'a> {
     pub has_red: bool,
     /// It was written for a terminal.
     pub is_styled: bool,
+    /// It is known to have no control characters but tabs.
+    pub is_plain: bool,
     /// Where it starts in the whole text.
     pub offset: u64,
     pub raw_bytes: u64,
@@ -58,6 +61,20 @@ impl Convention {
     /// Where the first line of `text` ends, if it does.
     pub fn end_of_line(self, text: &[u8]) -> Option<usize> {
         if self.has_rows { memchr2(b'\n', b'\r', text) } else { memchr(b'\n', text) }
+    }
+
+    /// The same, and whether its ending is its first control character. One search answers both for most lines.
+    #[inline]
+    fn first_line(self, text: &[u8]) -> Option<(usize, bool)> {
+        let control = (0..text.len()).step_by(LANES).find_map(|start| {
+            let controls = Lanes::of(&text[start..]).controls();
+            (controls != 0).then(|| start + controls.trailing_zeros() as usize)
+        })?;
+        match text[control..] {
+            [b'\n', ..] => Some((control, true)),
+            [b'\r', b'\n', ..] if !self.has_rows => Some((control + 1, true)),
+            _ => Some((control + self.end_of_line(&text[control..])?, false)),
+        }
     }
 }
 
@@ -97,12 +114,12 @@ impl Splitter {
     }
 
     pub fn write(&mut self, mut rest: &[u8], take: &mut impl FnMut(&Line)) {
-        while let Some(end) = self.convention.end_of_line(rest) {
+        while let Some((end, is_plain)) = self.convention.first_line(rest) {
             let is_lf = rest[end] == b'\n';
             if std::mem::replace(&mut self.is_after_cr, !is_lf) && is_lf && end == 0 && self.raw_bytes == 0 {
                 self.offset += 1;
             } else if self.raw_bytes == 0 && end < MAX_HELD_BYTES {
-                self.whole_line(rest, end, take);
+                self.whole_line(rest, end, is_plain, take);
             } else {
                 self.hold(&rest[..end]);
                 self.end_held_line(take);
@@ -153,7 +170,7 @@ impl Splitter {
                 let (text, added_bytes) = abridged.join(&mut self.screen);
                 take(&Line { added_bytes, ..self.next_line(&text, raw_bytes) });
             }
-            None if raw_bytes == held.len() as u64 => self.whole_line(&held, held.len(), take),
+            None if raw_bytes == held.len() as u64 => self.whole_line(&held, held.len(), false, take),
             None => {
                 let line = self.next_line(&held, raw_bytes);
                 hand_over_drawn(&mut self.screen, line, take);
@@ -164,14 +181,14 @@ impl Splitter {
     }
 
     #[inline]
-    fn whole_line(&mut self, buffer: &[u8], length: usize, take: &mut impl FnMut(&Line)) {
+    fn whole_line(&mut self, buffer: &[u8], length: usize, is_plain: bool, take: &mut impl FnMut(&Line)) {
         if self.flood.as_mut().is_some_and(|flood| flood.takes(&buffer[..length])) {
             return self.skip(length as u64 + 1, 1);
         }
         let text = self.convention.trim(&buffer[..length]);
         let start = text.as_ptr().addr() - buffer.as_ptr().addr();
-        let line = Line { buffer: &buffer[start..], ..self.next_line(text, length as u64) };
-        if !text.is_empty() && is_styled(text) {
+        let line = Line { buffer: &buffer[start..], is_plain, ..self.next_line(text, length as u64) };
+        if !is_plain && is_styled(text) {
             hand_over_drawn(&mut self.screen, line, take)
         } else {
             hand_over_short(line, take)
@@ -190,6 +207,7 @@ impl Splitter {
             added_bytes: 0,
             has_red: false,
             is_styled: false,
+            is_plain: false,
             offset,
             raw_bytes,
         }

@@ -1,6 +1,6 @@
 //! The report of one failure: where it starts and ends, and which of its lines give its cause and its place.
 
-use dsh_spill_scan::lanes::starts_with_any;
+use dsh_spill_scan::lanes::{places, starts_with_any};
 
 use crate::devices::causes::{Failure, place_in};
 use crate::text::Excerpt;
@@ -99,14 +99,11 @@ fn heads_a_test(line: &[u8]) -> bool {
 
 /// As in `java.io.IOException: no` and `TypeError: no`.
 fn names_a_type(text: &[u8]) -> bool {
-    let length = text
-        .iter()
-        .take(120)
-        .take_while(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte))
-        .count();
-    let (name, rest) = text.split_at(length);
-    ["Error", "Exception", "Failure"].iter().any(|ending| name.ends_with(ending.as_bytes()))
+    let length = places(&text[..text.len().min(120)], |lanes| lanes.equal(b':') | lanes.equal(b' ')).next();
+    let (name, rest) = text.split_at(length.unwrap_or(text.len()));
+    (name.ends_with(b"Error") || name.ends_with(b"Exception") || name.ends_with(b"Failure"))
         && matches!(rest, [] | [b':', ..] | [b' ', b'[' | b'(', ..])
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._$".contains(byte))
 }
 
 #[inline]

@@ -7,7 +7,7 @@ mod tree;
 mod unescape;
 
 use dsh_spill_scan::utf8::lossy;
-use memchr::{memchr, memchr_iter, memchr2_iter};
+use memchr::{memchr, memchr_iter, memchr2_iter, memrchr};
 
 use super::{Form, Layout, Reader, Recognised, Setup};
 use crate::digested::{USUAL_ROOM, Whole};
@@ -52,31 +52,27 @@ struct Json {
 }
 
 fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
-    let (bytes, mut line_start) = (sample.bytes, 0);
-    let mut tries = 0..MAX_STARTS_TRIED;
-    for line in bytes[..bytes.len().min(MAX_BYTES_BEFORE)].split_inclusive(|&byte| byte == b'\n') {
-        let starts = memchr2_iter(b'{', b'[', &line[..line.len().min(MAX_BYTES_BESIDE)]).take(3);
-        for (before, _) in starts.zip(&mut tries) {
-            // In source, JSON is only a part.
-            let is_beside_code =
-                matches!(line[..before].trim_ascii_end(), [.., b'=' | b'(' | b',' | b'[' | b'{' | 0x1B])
-                    || line[..before].contains(&b'"');
-            if !is_beside_code && goes_on_as_json(&bytes[line_start + before..]) {
-                let builder = Builder::new(setup.options, setup.nesting);
-                let json = Json {
-                    state: State::Before(before),
-                    tokenizer: Tokenizer::default(),
-                    builder,
-                    beside: Default::default(),
-                    first: 0,
-                    last: 0,
-                };
-                return Some(Recognised::from_byte(line_start, json));
-            }
-        }
-        line_start += line.len();
-    }
-    None
+    let bytes = sample.bytes;
+    let starts = memchr2_iter(b'{', b'[', &bytes[..bytes.len().min(MAX_BYTES_BEFORE)]);
+    let mut in_lines =
+        starts.take(MAX_STARTS_TRIED).map(|at| (memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1), at));
+    let (line_start, at) = in_lines.find(|&(line_start, at)| {
+        let before = &bytes[line_start..at];
+        // In source, JSON is only a part.
+        before.len() < MAX_BYTES_BESIDE
+            && !matches!(before.trim_ascii_end(), [.., b'=' | b'(' | b',' | b'[' | b'{' | 0x1B])
+            && !before.contains(&b'"')
+            && goes_on_as_json(&bytes[at..])
+    })?;
+    let json = Json {
+        state: State::Before(at - line_start),
+        tokenizer: Tokenizer::default(),
+        builder: Builder::new(setup.options, setup.nesting),
+        beside: Default::default(),
+        first: 0,
+        last: 0,
+    };
+    Some(Recognised::from_byte(line_start, json))
 }
 
 fn goes_on_as_json(text: &[u8]) -> bool {
