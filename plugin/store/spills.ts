@@ -1,5 +1,6 @@
 /** The state and work of one open store. It needs nothing of the harness. */
 
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import * as native from '#native'
 import { tempDir } from '../paths.ts'
 import { encodeRecord, type SpillRecord } from '../record.ts'
@@ -87,8 +88,12 @@ export class Spills {
   private spilled(saved: native.Passed, record: SpillRecord | undefined): Spilled {
     const path = saved.path!
     if (saved.warning) say(saved.warning)
-    const noteShown = (shownBytes: number): void =>
-      void this.track(native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes })).catch(() => {}))
+    const rewrite = async (shownBytes: number): Promise<void> => {
+      // The call's result goes first.
+      await nextTurn()
+      await native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes }))
+    }
+    const noteShown = (shownBytes: number): void => void this.track(rewrite(shownBytes).catch(() => {}))
     return Object.assign(saved, { path, noteShown: record && noteShown })
   }
 
