@@ -35,7 +35,7 @@ export async function besideRelease(corpus: Corpus, dir: string): Promise<void> 
       const ms = await interleave(rounds, samplers, texts.length)
       return times(ms.now / ms.earlier)
     }
-    rows.push([name, await ratio(corpus.usual(), 5), await ratio([corpus.joined(16 * MB)], 21)])
+    rows.push([name, await ratio(corpus.usual(), 5), await ratio([corpus.joined(16 * MB)], 61)])
   }
   printTable(`Our time divided by that of ${dir}`, ['Case', '50 to 200 KB', '16 MB'], rows)
 }

@@ -23,6 +23,7 @@ function filled(piece: (n: number) => string): string {
 const TEXTS: Record<string, () => string> = {
   'Blank lines': () => '\n'.repeat(BYTES),
   '`seq`': () => filled((n) => `${n}\n`),
+  'Short lines, all different': () => filled((n) => `${word(n)}\n`),
   'Short failures, all different': () => filled((n) => `error: ${word(n)}\n`),
   'Deep JSON': () => `[${filled(() => `${'['.repeat(30)}1${']'.repeat(30)},`)}1]`,
   'Logs in JSON strings': () => `["${filled((n) => `FAILED ${word(n)}\\n${n % 100_000 ? '' : '","'}`)}"]`,

@@ -40,6 +40,8 @@ pub struct Tree {
     places: HashMap<Key, usize>,
     /// The nodes of the last path, most of which the next one shares.
     last_path: Vec<usize>,
+    /// As it was written, and how many of those nodes it has.
+    last_directory: Option<(Vec<u8>, usize)>,
     max_depth: usize,
     name_bytes: usize,
     pub has_sizes: bool,
@@ -52,6 +54,7 @@ impl Default for Tree {
             nodes: vec![Node::default()],
             places,
             last_path,
+            last_directory: None,
             max_depth: MAX_DEPTH,
             name_bytes: 0,
             has_sizes: false,
@@ -65,15 +68,43 @@ impl Tree {
     }
 
     pub fn add_path(&mut self, path: &[u8], size: Option<Size>) {
-        self.add(components(path), size);
+        self.make_room();
+        let (directory, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |at| at + 1));
+        // Most paths are in the directory of the one before.
+        match self.last_directory.as_ref().filter(|(last, _)| last == directory && !name.is_empty()) {
+            Some(&(_, depth)) => self.add_below(depth, components(name), size),
+            None => {
+                self.add_below(0, components(path), size);
+                let depth = components(directory).count();
+                self.last_directory = (depth <= self.last_path.len()).then(|| (directory.into(), depth));
+            }
+        }
     }
 
     pub fn add<'a>(&mut self, components: impl Iterator<Item = &'a [u8]>, size: Option<Size>) {
+        self.make_room();
+        self.last_directory = None;
+        self.add_below(0, components, size);
+    }
+
+    fn make_room(&mut self) {
         if self.nodes.len() > MAX_NODES || self.name_bytes > MAX_NAME_BYTES {
             self.forget_deepest_level();
         }
+    }
+
+    /// The path starts with so many `shared` nodes of the last one.
+    fn add_below<'a>(
+        &mut self,
+        shared: usize,
+        components: impl Iterator<Item = &'a [u8]>,
+        size: Option<Size>,
+    ) {
         let mut at = 0;
-        for (depth, name) in components.enumerate() {
+        for &next in &self.last_path[..shared] {
+            self.nodes[std::mem::replace(&mut at, next)].below += 1;
+        }
+        for (depth, name) in (shared..).zip(components) {
             self.nodes[at].below += 1;
             at = match self.last_path.get(depth) {
                 Some(&same) if *self.nodes[same].name == *name => same,
@@ -109,7 +140,6 @@ impl Tree {
         for (at, node) in self.nodes.iter().enumerate().skip(1).filter(|(_, node)| is_named(node)) {
             children[node.parent].push(at);
         }
-        children.iter_mut().for_each(|children| children.sort_by_key(|&at| &self.nodes[at].name));
         let (top, mut trial) = (self.top(), notes.clone_empty());
         if children[top].is_empty() && top > 0 {
             notes.push(format!("{} {}", self.path_of(top), self.nodes[top].below));
@@ -124,6 +154,7 @@ impl Tree {
                 let share =
                     if at == top { trial.left() } else { (trial.left() / (level.len() - nth)).max(160) };
                 let before = trial.len();
+                children[at].sort_by_key(|&child| &self.nodes[child].name);
                 trial.sparing(trial.left().saturating_sub(share), |trial| {
                     self.describe_one(trial, at, &children[at], at == top)
                 });
@@ -220,10 +251,11 @@ impl Tree {
         }
         self.name_bytes = self.nodes.iter().map(|node| node.name.len()).sum();
         self.last_path.clear();
+        self.last_directory = None;
     }
 }
 
-pub fn components(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn components(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     let root = path.starts_with(b"/").then_some(&b"/"[..]);
     root.into_iter().chain(path.split(|&byte| byte == b'/' || byte == b'\\').filter(|name| !name.is_empty()))
 }

@@ -1,7 +1,7 @@
 //! Paths, as `find`, `ls -R`, `du` and `tree` print them: the tree from the top down, with counts.
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
-use crate::devices::tree::{Size, Tree, components};
+use crate::devices::tree::{Size, Tree};
 use crate::digested::{USUAL_ROOM, Whole};
 use crate::page::Page;
 use crate::text::look::{contains, is_path, leading_number};
@@ -28,8 +28,9 @@ enum Style {
 struct Listing {
     style: Style,
     tree: Tree,
-    /// The directory of the section.
-    directory: Vec<u8>,
+    /// The directory of the section, in so many bytes, and then the last name in it.
+    path: Vec<u8>,
+    directory_bytes: usize,
     is_in_section: bool,
     /// The branches that lead to the last line: where each one's name starts, and that name.
     branch: Vec<(usize, Vec<u8>)>,
@@ -56,8 +57,8 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     } else {
         return None;
     };
-    let (tree, directory, branch) = Default::default();
-    Some(Recognised::surely(Listing { style, tree, directory, is_in_section: false, branch }))
+    let (tree, path, branch) = Default::default();
+    Some(Recognised::surely(Listing { style, tree, path, directory_bytes: 0, is_in_section: false, branch }))
 }
 
 fn path_in(line: &[u8]) -> Option<(&[u8], Option<Size<'_>>)> {
@@ -65,7 +66,7 @@ fn path_in(line: &[u8]) -> Option<(&[u8], Option<Size<'_>>)> {
         let is_name = || {
             !path.is_empty() && path.iter().all(|byte| byte.is_ascii_alphanumeric() || b"._-@".contains(byte))
         };
-        let has_colon = path.get(2..).is_some_and(|rest| rest.contains(&b':'));
+        let has_colon = path.get(2..).is_some_and(|rest| memchr::memchr(b':', rest).is_some());
         !has_colon && (is_path(path) || is_name() || path.starts_with(b"./") && !contains(path, "  "))
     };
     let sized = || {
@@ -77,10 +78,9 @@ fn path_in(line: &[u8]) -> Option<(&[u8], Option<Size<'_>>)> {
             rest.last().and_then(|unit| b"KMGTP".iter().position(|each| each == unit)).map_or(0, |at| at + 1);
         Some((&path[1..], Some((written, (whole * 10 + tenths).saturating_mul(1 << (10 * power))))))
     };
-    let whole = || (!line.contains(&b'\t')).then_some((line, None));
-    sized().or_else(whole).filter(|(path, size)| {
-        is_one(path) || size.is_some() && path.contains(&b'/') && !path.contains(&b'\t')
-    })
+    (if memchr::memchr(b'\t', line).is_some() { sized() } else { Some((line, None)) }).filter(
+        |(path, size)| is_one(path) || size.is_some() && path.contains(&b'/') && !path.contains(&b'\t'),
+    )
 }
 
 /// The name in a line of `ls -l`.
@@ -118,14 +118,19 @@ impl Listing {
         match text {
             [] => self.is_in_section = false,
             [directory @ .., b':'] if !self.is_in_section => {
-                (self.directory, self.is_in_section) = (directory.into(), true)
+                self.path = [directory, b"/"].concat();
+                (self.directory_bytes, self.is_in_section) = (self.path.len(), true);
             }
             _ if !self.is_in_section || text.starts_with(b"ls: ") => return None,
             _ if text.strip_prefix(b"total ").and_then(leading_number).is_some() => {}
             _ => match long_entry(text).unwrap_or(text) {
                 b"." | b".." => {}
                 name if contains(name, ": ") => return None,
-                name => self.tree.add(components(&self.directory).chain(components(name)), None),
+                name => {
+                    self.path.truncate(self.directory_bytes);
+                    self.path.extend_from_slice(name);
+                    self.tree.add_path(&self.path, None);
+                }
             },
         }
         Some(())

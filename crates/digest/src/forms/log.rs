@@ -10,6 +10,8 @@ pub const FORM: Form = Form {
     recognise: |_, _| None,
 };
 
+const END_BYTES: usize = 200;
+
 pub fn is_log(whole: &Whole) -> bool {
     let census = &whole.ranking.census;
     let worded = census.lines - census.wordless;
@@ -28,6 +30,10 @@ pub struct Log;
 
 impl Layout for Log {
     fn fill(&self, page: &mut Page, whole: &Whole) {
+        if whole.passed_over_bytes > 0 {
+            // The ranking may not have been given the last lines.
+            whole.ends.show_end(page, END_BYTES.min(page.left() / 4));
+        }
         whole.ranking.fill(page);
     }
 

@@ -98,6 +98,10 @@ impl Kinds {
         self.kinds.items[id as usize].clues.severity
     }
 
+    pub fn are_too_many(&self) -> bool {
+        self.kinds.items.len() >= MAX_KINDS
+    }
+
     /// If there are too many, keeps the commonest and those `in_use`, which it renumbers.
     pub fn forget_rarest<'a>(&mut self, in_use: impl Iterator<Item = &'a mut KindId>) {
         if let Some(spare) = self.kinds.items.len().checked_sub(MAX_KINDS) {

@@ -39,6 +39,8 @@ const STRETCH_LINES: usize = 4096;
 /// A line is dull if so many of its kind came before it, and no other line is this near.
 const DULL_ORDINAL: u32 = 100;
 const CONTEXT_LINES: usize = 32;
+/// A clue seldom makes a line near it worth more than so many times its own worth.
+const CLUE_REACH: f32 = 2.0;
 const PREFETCHED_LINES: usize = 128;
 
 /// How many of the ranked lines are of each sort.
@@ -71,6 +73,8 @@ struct Ranker {
     oddities: Oddities,
     /// The index of the first entry of the current stretch.
     stretch: usize,
+    /// The least worth that the last thinning kept.
+    bar: f32,
     /// How the last line starts.
     opening: Option<u8>,
     streams: Streams,
@@ -87,6 +91,7 @@ impl Ranker {
             store: Store::default(),
             oddities: Oddities::default(),
             stretch: 0,
+            bar: 0.0,
             opening: None,
             streams: Streams::default(),
         }
@@ -205,7 +210,7 @@ impl Ranker {
         self.streams.last = last;
         self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
         self.drop_dull_lines();
-        if self.store.bytes() > self.max_bytes() / 4 * 3 {
+        if self.store.bytes() > self.max_bytes() / 4 * 3 || self.kinds.are_too_many() {
             self.thin();
         }
         self.stretch = self.store.entries.len();
@@ -214,7 +219,12 @@ impl Ranker {
     fn drop_dull_lines(&mut self) {
         let stretch = &self.store.entries[self.stretch..];
         let (mut stays, mut reached) = (vec![false; stretch.len()], 0);
-        let is_telling = |(_, entry): &(usize, &Entry)| entry.ordinal < DULL_ORDINAL || entry.has_red;
+        let scorer = self.scorer();
+        // Once what is kept is worth more than any line is for being rare, only a clue can bring a line in.
+        let is_telling = |(_, entry): &(usize, &Entry)| match self.bar > 2.0 * self.weights.rarity {
+            true => entry.look == Look::Marker || scorer.clues(entry) * CLUE_REACH > self.bar,
+            false => entry.ordinal < DULL_ORDINAL || entry.has_red,
+        };
         for at in stretch.iter().enumerate().filter(is_telling).map(|(at, _)| at).chain([0, stretch.len()]) {
             let (start, end) = (at.saturating_sub(CONTEXT_LINES), stretch.len().min(at + CONTEXT_LINES));
             stays[if at == 0 { 0 } else { start.max(reached.min(end)) }..end].fill(true);
@@ -255,6 +265,7 @@ impl Ranker {
             }
             bin => bin > least,
         });
+        self.bar = if least == 0 { 0.0 } else { least_in(least) };
         self.kinds.forget_rarest(self.store.entries.iter_mut().map(|entry| &mut entry.kind));
         self.oddities.forget_rarest();
     }
@@ -274,4 +285,8 @@ const BINS: usize = 1024;
 /// 32 steps to each doubling, from 2^-12 up. Counting worths by bin takes the place of a sort.
 fn bin(worth: f32) -> usize {
     ((worth.to_bits() >> 18) as usize).saturating_sub((127 - 12) << 5).min(BINS - 2)
+}
+
+fn least_in(bin: usize) -> f32 {
+    f32::from_bits(((bin + ((127 - 12) << 5)) as u32) << 18)
 }

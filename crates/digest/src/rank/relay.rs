@@ -13,7 +13,7 @@ use crate::{Helper, Options};
 const FIRST_BATCH_BYTES: usize = 16 << 10;
 const MAX_BATCH_BYTES: usize = 128 << 10;
 /// With so many waiting, the reader ranks them itself. That bounds the memory, and needs no helper to be free.
-const MAX_WAITING: usize = 4;
+const MAX_WAITING: usize = 10;
 /// What a line is charged besides its text.
 const LINE_BYTES: usize = 32;
 

@@ -99,7 +99,7 @@ impl Scorer<'_> {
 
     /// How strongly the line itself says that something went wrong. Repeats say it less, and so do early lines.
     #[inline]
-    fn clues(&self, entry: &Entry) -> f32 {
+    pub fn clues(&self, entry: &Entry) -> f32 {
         let (w, clues) = (self.weights, self.kinds.get(entry.kind).0.clues);
         if clues.severity == Severity::None && !clues.has_location && !entry.has_red
             || matches!(entry.look, Look::Binary | Look::Marker)

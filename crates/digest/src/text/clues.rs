@@ -39,7 +39,7 @@ pub fn clues_in(line: &[u8], has_digits: bool) -> Clues {
         clues.severity =
             if clues.severity == Severity::Failure { Severity::Trouble } else { Severity::Warning };
     }
-    if starts_with_any(line, &FAILING_STARTS) {
+    if starts_as_failure(line) {
         clues.severity = Severity::Failure;
     }
     clues
@@ -68,8 +68,10 @@ fn has_location(line: &[u8]) -> bool {
     })
 }
 
-/// TAP, pytest, Jest and Vitest.
-const FAILING_STARTS: [&str; 4] = ["not ok ", "E   ", "● ", "× "];
+/// As in TAP, pytest, Jest and Vitest.
+pub fn starts_as_failure(line: &[u8]) -> bool {
+    starts_with_any(line, &["not ok ", "E   ", "● ", "× "])
+}
 
 /// The name of a test that passed may hold any word.
 pub fn is_pass(line: &[u8]) -> bool {

@@ -182,7 +182,7 @@ impl Splitter {
 
     #[inline]
     fn whole_line(&mut self, buffer: &[u8], length: usize, is_plain: bool, take: &mut impl FnMut(&Line)) {
-        if self.flood.as_mut().is_some_and(|flood| flood.takes(&buffer[..length])) {
+        if self.flood.as_mut().is_some_and(|flood| flood.takes(buffer, length)) {
             return self.skip(length as u64 + 1, 1);
         }
         let text = self.convention.trim(&buffer[..length]);

@@ -72,6 +72,17 @@ fn a_count_that_has_lost_some_lines_is_marked() {
 }
 
 #[test]
+fn a_flood_of_short_lines_hides_no_failure_no_long_line_and_not_its_end() {
+    let planted = ["it failed", "\x1b[31mno\x1b[0m", "one line that is longer than all the others"];
+    let text = times(400_000, |n| match n % 100_000 {
+        99_000 if n > 100_000 => planted[n / 100_000 - 1].into(),
+        _ => format!("row {n}"),
+    });
+    let shown = digest(format!("{text}[exit code: 1]"), 2000);
+    assert_shows(&shown, &["\nit failed\n", "\nno\n", planted[2], "\nrow 399999\n[exit code: 1]"]);
+}
+
+#[test]
 fn a_million_files_give_marked_lower_bounds() {
     let shown = digest(times(60_000, |n| format!("src/{}.c:1:hit", word(n % 30_000))), 3000);
     assert_shows(&shown, &["60000 hits in 8192+ files"]);
