@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto'
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFile, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { Context } from '@deepseek-ai/cordis'
 import type { SaveTextSpill } from '@deepseek-ai/dsh-spill'
@@ -48,9 +49,13 @@ const write = promisify(writeFile)
 export const tunedJs: Save = (content) =>
   write(freshPath(), warm.subarray(0, warm.write(content)), { flag: 'wx', mode: 0o600 })
 
-/** Takes a sample, then removes what it saved, so that no sample pays for flushing another's pages. */
+/**
+ * Takes a sample, then removes what it saved, so that no sample pays for flushing another's pages. Nor does one pay
+ * for what another left to do behind its call.
+ */
 export async function thenClear(sample: Promise<number>): Promise<number> {
   const value = await sample
+  await sleep(1)
   for (const name of readdirSync(SESSION_DIR)) rmSync(join(SESSION_DIR, name))
   return value
 }
