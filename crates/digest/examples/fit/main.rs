@@ -1,7 +1,8 @@
 //! Refits the weights to labelled logs, which it reads from stdin with one `{ name, text, evidence }` a line.
 //!
 //! It reports the score cross-validated by project: each fold is scored with weights that were fitted to the others.
-//! With `--write` it then fits to all the logs, and rewrites `src/rank/weights.rs`. With `--score` it fits nothing.
+//! Those fits start from neutral weights, since the ones in the source may have seen every log. With `--write` it
+//! then fits the source's weights to all the logs, and rewrites `src/rank/weights.rs`. With `--score` it fits nothing.
 
 mod labels;
 
@@ -12,9 +13,11 @@ use labels::{Log, NOTICE_BYTES, pruned};
 
 const FOLDS: usize = 4;
 /// Each weight is tried so many times as large and as small, in one round for each factor.
-const FACTORS: [f32; 2] = [2.0, 1.4];
+const FACTORS: [f32; 4] = [4.0, 2.0, 2.0, 1.4];
 /// A smaller gain is likelier to be chance than to carry over to other projects.
 const MIN_GAIN: f64 = 0.002;
+/// At this size, most digests are short enough that the harness does not prune them.
+const MEAN_BYTES: usize = 10_200;
 const BUDGETS: [usize; 3] = [50_000, 16_000, 8000];
 const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/rank/weights.rs");
 
@@ -32,20 +35,29 @@ fn main() -> io::Result<()> {
     let mut held_out = Vec::new();
     for fold in 0..FOLDS {
         let (unseen, seen): (Vec<_>, Vec<_>) = all.iter().partition(|log| log.fold(FOLDS) == fold);
-        let weights = fit(&seen);
+        let weights = fit(&seen, neutral());
         held_out.extend(in_parallel(&unseen, |log| figures(log, &weights)));
     }
     report("Cross-validated", &held_out);
     if env::args().any(|arg| arg == "--write") {
-        let mut weights = fit(&all);
+        let mut weights = fit(&all, Weights::default());
         report("Fitted to all", &in_parallel(&all, |log| figures(log, &weights)));
         fs::write(WEIGHTS_FILE, rewritten(&fs::read_to_string(WEIGHTS_FILE)?, &mut weights))?;
     }
     Ok(())
 }
 
-/// Coordinate descent, from the weights in the source.
-fn fit(logs: &[&Log]) -> Weights {
+/// A half for each share and strength, and a hundred for each number of lines or bytes.
+fn neutral() -> Weights {
+    let mut weights = Weights::default();
+    for (name, value) in weights.each_mut() {
+        *value = if name.ends_with("_lines") || name.ends_with("_bytes") { 100.0 } else { 0.5 };
+    }
+    weights
+}
+
+/// Coordinate descent.
+fn fit(logs: &[&Log], mut weights: Weights) -> Weights {
     let merit = |weights: &Weights| {
         let of_log = |log: &Log| {
             let digested = log.digest(weights, Some(16_000));
@@ -57,7 +69,6 @@ fn fit(logs: &[&Log]) -> Weights {
         };
         in_parallel(logs, of_log).iter().sum::<f64>() / logs.len() as f64
     };
-    let mut weights = Weights::default();
     let mut best = merit(&weights);
     for factor in FACTORS {
         for index in 0..weights.each_mut().len() {
@@ -73,15 +84,31 @@ fn fit(logs: &[&Log]) -> Weights {
         }
         eprintln!("{} logs, steps of {factor}: {best:.4}", logs.len());
     }
+    sized(logs, weights)
+}
+
+/// Sets `more_room` by bisection, so that digests at the defaults come to [`MEAN_BYTES`].
+fn sized(logs: &[&Log], mut weights: Weights) -> Weights {
+    let (mut least, mut most) = (0.1f32, 1000.0);
+    for _ in 0..10 {
+        weights.more_room = (least * most).sqrt();
+        let bytes: usize =
+            in_parallel(logs, |log| at_defaults(log, &weights).len() + NOTICE_BYTES).iter().sum();
+        *(if bytes > MEAN_BYTES * logs.len() { &mut least } else { &mut most }) = weights.more_room;
+    }
     weights
+}
+
+fn at_defaults(log: &Log, weights: &Weights) -> String {
+    let digested = log.digest(weights, None);
+    digested.render(digested.wanted_room() - NOTICE_BYTES).text
 }
 
 /// The score at each budget. Then at the defaults: the score, the size, and the score once it is pruned.
 fn figures(log: &Log, weights: &Weights) -> [f64; 6] {
     let [large, usual, small] = BUDGETS
         .map(|budget| log.score(&log.digest(weights, Some(budget)).render(budget - NOTICE_BYTES).text));
-    let digested = log.digest(weights, None);
-    let shown = digested.render(digested.wanted_room() - NOTICE_BYTES).text;
+    let shown = at_defaults(log, weights);
     [large, usual, small, log.score(&shown), (shown.len() + NOTICE_BYTES) as f64, log.score(&pruned(&shown))]
 }
 

@@ -28,9 +28,6 @@ const MAX_STANDOUTS: usize = 8;
 
 const MIN_FAILURE_WORTH: f32 = 0.06;
 
-/// The larger room is worth it if the lines that only it would hold have this much worth in all.
-const WORTH_OF_MORE_ROOM: f32 = 12.0;
-
 pub struct Ranking {
     pub census: Census,
     pub(super) store: Store,
@@ -38,13 +35,22 @@ pub struct Ranking {
     pub(super) uniform_kinds: HashSet<Key>,
     worths: Vec<Worth>,
     choices: Vec<Choice>,
+    more_room: f32,
 }
 
 impl Ranking {
     pub(super) fn new(ranker: Ranker, worths: Vec<Worth>) -> Self {
         let choices = choose(&ranker, &worths);
-        let Ranker { census, store, kinds, oddities, .. } = ranker;
-        Self { census, store, kinds, uniform_kinds: oddities.uniform_kinds(), worths, choices }
+        let Ranker { census, store, kinds, oddities, weights, .. } = ranker;
+        Self {
+            census,
+            store,
+            kinds,
+            uniform_kinds: oddities.uniform_kinds(),
+            worths,
+            choices,
+            more_room: weights.more_room,
+        }
     }
 
     /// As little as the evidence needs.
@@ -57,7 +63,7 @@ impl Ranking {
                 worth_beyond += worth;
             }
         }
-        if worth_beyond > WORTH_OF_MORE_ROOM { USUAL_ROOM } else { UNPRUNED_ROOM }
+        if worth_beyond > self.more_room { USUAL_ROOM } else { UNPRUNED_ROOM }
     }
 
     /// Fills what is left of the page, and says what its gaps hold.

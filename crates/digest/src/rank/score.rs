@@ -160,6 +160,8 @@ impl Scorer<'_> {
     fn oddity(&self, entry: &Entry) -> f32 {
         let share = f32::from(entry.compared_with) / 255.0;
         let worth = match entry.oddity {
+            // Such as the time under a test's name. Beside a failure, and without that name, it is only noise.
+            Some(Oddity::Outlier) if self.has_failures && entry.continues && share < 0.25 => 0.0,
             Some(Oddity::FirstRareValue) => 0.03 + 0.9 * share,
             Some(Oddity::Turn) => 0.02 + 0.6 * share,
             Some(Oddity::Outlier | Oddity::RareValue) => 0.015 + 0.4 * share,

@@ -87,4 +87,6 @@ weights! {
     duplicate: 0.15,
     /// A quiet line that a failure nearby gives this much is shown, however many are like it.
     context_in_a_crowd: 0.1,
+    /// A log wants the larger room if the lines that only it would hold have this much worth in all.
+    more_room: 15.0,
 }
