@@ -86,3 +86,25 @@ impl<T: Keyed> Indexed<T> {
         (key.wrapping_mul(self.seed) >> (64 - self.slots.len().trailing_zeros())) as usize
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Keyed for Key {
+        fn key(&self) -> Key {
+            *self
+        }
+    }
+
+    #[test]
+    fn an_item_keeps_its_place_as_the_list_grows() {
+        let mut indexed = Indexed::default();
+        for n in (0..5000).chain(0..5000) {
+            let key = u64::from(n) << 40;
+            assert_eq!(indexed.place_of(key, || key), n);
+        }
+        assert_eq!(indexed.take_all().len(), 5000);
+        assert_eq!(indexed.place_of(7 << 40, || 7 << 40), 0);
+    }
+}

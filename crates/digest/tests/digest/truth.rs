@@ -78,7 +78,9 @@ fn a_flood_of_short_lines_hides_no_failure_no_long_line_and_not_its_end() {
         99_000 if n > 100_000 => planted[n / 100_000 - 1].into(),
         _ => format!("row {n}"),
     });
-    let shown = digest(format!("{text}[exit code: 1]"), 2000);
+    let text = format!("{text}[exit code: 1]");
+    let shown = digest(&text, 2000);
+    assert_eq!(digested(text.as_bytes(), within(2000), 7).render(2000).text, shown);
     assert_shows(&shown, &["\nit failed\n", "\nno\n", planted[2], "\nrow 399999\n[exit code: 1]"]);
 }
 
