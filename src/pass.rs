@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use crate::pool::{self, JobQueue, Reply};
 use crate::preview::{NoPreview, Preview, Sink};
 use crate::store::{self, Request, Save, Saved};
-use crate::text::{Block, Encoder, Text};
+use crate::text::{BLOCK_BYTES, Block, Encoder, Text};
 
 /// Bounds the memory of a pass, and still keeps the pool busy while the next block is encoded.
 const MAX_BLOCKS_IN_FLIGHT: usize = 4;
@@ -49,6 +49,7 @@ pub struct Pass {
     least_bytes: u64,
     /// A save that fails does not stop the preview.
     may_go_unsaved: bool,
+    has_slow_preview: bool,
 }
 
 /// Tells when each sink is done with a block.
@@ -71,6 +72,7 @@ impl Pass {
             encoder: Encoder::default(),
             may_go_unsaved: file.as_ref().is_some_and(|request| request.may_go_unsaved),
             file: file.map(|request| JobQueue::new(Save::new(request))),
+            has_slow_preview: preview.as_ref().is_some_and(|sink| sink.is_slow()),
             preview: preview.map(JobQueue::new),
             in_flight: VecDeque::new(),
             sent_bytes: 0,
@@ -81,7 +83,9 @@ impl Pass {
     /// For a text that is all at hand, and has at least so many bytes. The file opens while it is encoded.
     pub fn expect(&mut self, least_bytes: u64) {
         self.least_bytes = least_bytes;
-        if let Some(file) = &self.file {
+        // A text of one block waits for its preview, so that should have the idle core.
+        let preview_goes_first = self.has_slow_preview && least_bytes < BLOCK_BYTES as u64;
+        if let Some(file) = self.file.as_ref().filter(|_| !preview_goes_first) {
             file.run(Save::open);
         }
     }

@@ -13,6 +13,10 @@ impl Sink for Digest {
         self.exited(code);
     }
 
+    fn is_slow(&self) -> bool {
+        true
+    }
+
     fn finish(self: Box<Self>) -> Box<dyn Preview> {
         Box::new(Digest::finish(*self))
     }

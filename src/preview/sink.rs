@@ -10,6 +10,11 @@ pub trait Sink: Send {
     /// The text is the output of a command that has now ended so.
     fn exited(&mut self, _code: i32) {}
 
+    /// It takes longer over a text than saving that does.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     fn finish(self: Box<Self>) -> Box<dyn Preview>;
 }
 

@@ -44,6 +44,14 @@ impl Lanes {
         self.test(|vector| vector.simd_eq(u8x16::splat(byte)))
     }
 
+    /// Quicker than asking of each.
+    #[inline(always)]
+    pub fn any_of<const N: usize>(&self, bytes: [u8; N]) -> u64 {
+        self.test(|vector| {
+            bytes.iter().fold(u8x16::splat(0), |any, &byte| any | vector.simd_eq(u8x16::splat(byte)))
+        })
+    }
+
     #[inline(always)]
     pub fn letters(&self) -> u64 {
         let lower_case = self.vectors.map(|vector| vector | u8x16::splat(0x20));

@@ -93,7 +93,7 @@ pub fn split(mut buffer: &[u8], mut length: usize, all_words: bool, tokens: &mut
         let lanes = Lanes::of_first(buffer, length);
         let (digits, letters) = (lanes.digits(), lanes.letters());
         let (minus, before_digit) = (lanes.equal(b'-'), digits >> 1);
-        let inner = (lanes.equal(b'.') | lanes.equal(b':') | minus) & digits << 1 & before_digit;
+        let inner = (lanes.any_of(*b".:") | minus) & digits << 1 & before_digit;
         let signs = minus & before_digit & !((digits | letters) << 1)
             | (minus | lanes.equal(b'+')) & before_digit & lanes.equal(b'e') << 1 & digits << 2;
         let words = digits | letters | inner | signs | if all_words { lanes.beyond_ascii() } else { 0 };

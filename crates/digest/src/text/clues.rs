@@ -60,7 +60,7 @@ fn has_location(line: &[u8]) -> bool {
     };
     let before_numbers = |lanes: &Lanes| {
         let after_e = lanes.equal(b'e') & lanes.equal(b' ') >> 1 & lanes.within(b'0'..=b'9') >> 2;
-        after_e | (lanes.equal(b':') | lanes.equal(b'(')) & lanes.within(b'0'..=b'9') >> 1
+        after_e | lanes.any_of(*b":(") & lanes.within(b'0'..=b'9') >> 1
     };
     lanes::places(line, before_numbers).any(|at| match line[at] {
         b'e' => line[..at].ends_with(b" lin"),

@@ -71,9 +71,17 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
 /// A hash of the very bytes.
 #[inline]
 pub fn hash_of(text: &[u8]) -> Key {
-    let (pieces, rest) = text.as_chunks::<8>();
-    let last = rest.iter().fold(text.len() as u64, |bits, &byte| bits << 8 | u64::from(byte));
-    combine(pieces.iter().fold(0, |hash, &piece| combine(hash, u64::from_le_bytes(piece))), last)
+    // The last bytes are read in pieces that may overlap, which takes no loop.
+    let last = match (text.last_chunk(), text.first_chunk().zip(text.last_chunk()), text) {
+        (Some(&last), ..) => u64::from_le_bytes(last),
+        (_, Some((&first, &last)), _) => {
+            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+        }
+        (.., []) => 0,
+        _ => u32::from_le_bytes([text[0], text[text.len() / 2], text[text.len() - 1], 0]).into(),
+    };
+    let pieces = text.as_chunks().0.iter();
+    combine(pieces.fold(text.len() as u64, |hash, &piece| combine(hash, u64::from_le_bytes(piece))), last)
 }
 
 /// The same on every platform, so that a digest is too.

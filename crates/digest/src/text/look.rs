@@ -101,8 +101,8 @@ pub fn has_extension(path: &[u8]) -> bool {
 /// It could be the path of a file, and is neither a time, an address nor a sentence.
 pub fn is_path(path: &[u8]) -> bool {
     let [strange, spaces, slashes] = count(path, |lanes| {
-        let marks = lanes.equal(b'"') | lanes.within(b';'..=b'?') | lanes.equal(b'|') | lanes.equal(b'*');
-        [marks | lanes.within(0..=0x1F), lanes.equal(b' '), lanes.equal(b'/') | lanes.equal(b'\\')]
+        let marks = lanes.any_of(*b"\"|*") | lanes.within(b';'..=b'?');
+        [marks | lanes.within(0..=0x1F), lanes.equal(b' '), lanes.any_of(*b"/\\")]
     });
     let space_is_in_a_name = || {
         let first_word = path.split(|&byte| byte == b' ').next().unwrap_or_default();

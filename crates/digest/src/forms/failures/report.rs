@@ -99,7 +99,7 @@ fn heads_a_test(line: &[u8]) -> bool {
 
 /// As in `java.io.IOException: no` and `TypeError: no`.
 fn names_a_type(text: &[u8]) -> bool {
-    let length = places(&text[..text.len().min(120)], |lanes| lanes.equal(b':') | lanes.equal(b' ')).next();
+    let length = places(&text[..text.len().min(120)], |lanes| lanes.any_of(*b": ")).next();
     let (name, rest) = text.split_at(length.unwrap_or(text.len()));
     (name.ends_with(b"Error") || name.ends_with(b"Exception") || name.ends_with(b"Failure"))
         && matches!(rest, [] | [b':', ..] | [b' ', b'[' | b'(', ..])

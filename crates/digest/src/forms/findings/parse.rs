@@ -26,8 +26,7 @@ pub enum Level {
 /// As in `a.c:1:2: message`, `a.ts(1,2): message` and `[ERROR] A.java:[1,2] message`.
 pub fn placed_message(line: &[u8]) -> Option<(Place<'_>, &[u8])> {
     let before_digit = |lanes: &Lanes| {
-        (lanes.equal(b':') | lanes.equal(b'('))
-            & (lanes.digits() >> 1 | lanes.equal(b'[') >> 1 & lanes.digits() >> 2)
+        lanes.any_of(*b":(") & (lanes.digits() >> 1 | lanes.equal(b'[') >> 1 & lanes.digits() >> 2)
     };
     let at = places(&line[..line.len().min(MAX_PATH_BYTES)], before_digit)
         .next()

@@ -1,7 +1,7 @@
 //! A JSON reader that is handed blocks, and holds no more than one short token. Crates that stream
 //! either pull their input or hold each string whole. It also takes Python's `NaN`, and a trailing comma.
 
-use memchr::memchr3;
+use dsh_spill_scan::lanes::{Lanes, places};
 
 /// Deeper than this, a text is taken not to be JSON.
 const MAX_DEPTH: usize = 100_000;
@@ -112,7 +112,8 @@ impl Tokenizer {
         listener: &mut impl Listener,
     ) -> Option<usize> {
         let mut at = usize::from(is_escaped && rest[0] != b'\n');
-        while let Some(found) = rest.get(at..).and_then(|unread| memchr3(b'"', b'\\', b'\n', unread)) {
+        let marks = |lanes: &Lanes| lanes.any_of(*b"\"\\\n");
+        while let Some(found) = rest.get(at..).and_then(|unread| places(unread, marks).next()) {
             at += found;
             match rest[at..] {
                 [b'\\', b'\n', ..] => at += 1,
