@@ -152,10 +152,9 @@ impl Slot {
         self.others > 0
     }
 
-    /// Its values are 1, 2, 3 and so on, from wherever they start.
+    /// Its values count up by one, though they may now and then skip or start again.
     pub fn is_serial(&self) -> bool {
-        let Numbers { count, falls, previous, smallest, .. } = self.numbers;
-        count == self.count && falls == 0 && previous - smallest.0 + 1.0 == f64::from(count)
+        self.numbers.steps_of_one >= self.count - self.count / 10
     }
 
     fn count_value(&mut self, token: Token, line: u64) -> bool {
@@ -221,6 +220,7 @@ struct Numbers {
     count: u32,
     previous: f64,
     falls: u32,
+    steps_of_one: u32,
     /// Of the sizes that are not 0, in doublings: how many, their sum, and the sum of their squares.
     sized: u32,
     sum: f64,
@@ -242,6 +242,7 @@ impl Numbers {
             (self.largest, self.smallest, self.span) = ([f64::MIN; LARGEST], (f64::MAX, 0), (f64::MAX, 0.0));
         }
         self.falls += u32::from(number < self.previous && self.falls < u32::MAX);
+        self.steps_of_one = self.steps_of_one.saturating_add(u32::from(number == self.previous + 1.0));
         (self.count, self.previous) = (self.count.saturating_add(1), number);
         let mut may_be_odd = false;
         let size = number.abs();
