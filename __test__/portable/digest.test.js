@@ -101,7 +101,7 @@ test('JSON gets an outline, on one line or many, and with lines around it', asyn
   ])
   t.is(shown.match(/^ *\{"id":2999,/gm).length, 2)
   t.notRegex(shown, /their "/, 'a name that all records share tells nothing, and nor does a serial number')
-  t.is(await digest(`\ufeff${JSON.stringify(value, null, 2)}\r\n`), await digest(`${JSON.stringify(value)}\n`))
+  t.is(await digest(`\ufeff${JSON.stringify(value, null, 2)}\r\n`), `${shown}\n`)
   const markers = '[stderr]\ncurl: (18)\n[exit code: 18]'
   const amid = await digest(`HTTP/2 200\n${JSON.stringify(value)}\n${markers}`)
   t.true(amid.startsWith(`HTTP/2 200\n${shown.slice(0, 999)}`))

@@ -179,6 +179,12 @@ impl<'a> Page<'a> {
         false
     }
 
+    /// How many bytes an outline may have that takes the place of some lines, none of which is shown.
+    pub fn room_for_outline(&self, lines: RangeInclusive<u64>) -> usize {
+        let gap = self.gap_around(*lines.start()).filter(|gap| gap.contains(lines.end()));
+        gap.map_or(0, |gap| self.room.saturating_sub(self.used_with(&gap, lines, 0)))
+    }
+
     /// Puts `outline`, which holds so many bytes of the source, in the place of some lines.
     pub fn show_outline(&mut self, lines: RangeInclusive<u64>, outline: &str, source_bytes: u64) -> bool {
         let text = self.texts.len()..self.texts.len() + outline.len();

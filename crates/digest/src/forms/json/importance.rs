@@ -90,7 +90,8 @@ pub fn tiers(tree: &Tree) -> Tiers {
         let far_tier = ((((far + 1) as f32).to_bits() >> 19) - (127 << 4)) as Tier;
         let is_named = node.is_container() && names[at] != 0 || node.key_length > 0;
         let (tier, for_children) = match () {
-            _ if stands_out[at] => (of_nodes[above].max(STEP * Tier::from(node.depth > 1)), STEP),
+            // Only the keys of the first level come before it.
+            _ if stands_out[at] => (STEP * Tier::from(node.depth > 1) + Tier::from(node.depth > 2), STEP),
             _ if names[above] as usize == at => (of_nodes[above], 0),
             _ if !is_listed(node, parent) => {
                 (base + STEP * Tier::from(above > 0 && (node.key_length > 0 || node.is_container())), 0)

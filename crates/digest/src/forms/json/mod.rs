@@ -179,11 +179,7 @@ impl Layout for Outlined {
             );
             text
         });
-        // The outline takes the place of one gap, but may leave another on each side.
-        let has_other_lines = self.first > 1 && !page.has(self.first - 1)
-            || self.last < whole.numbering.last && !page.has(self.last + 1);
-        let room = (page.left() + if has_other_lines { 0 } else { 20 })
-            .saturating_sub(before.len() + after.len() + if has_other_lines { 64 } else { 0 });
+        let room = page.room_for_outline(self.first..=self.last).saturating_sub(before.len() + after.len());
         let shown = self.outline.write(room).is_some_and(|(text, source_bytes)| {
             let source_bytes =
                 source_bytes + self.beside.iter().map(|beside| beside.len() as u64).sum::<u64>();
