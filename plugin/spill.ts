@@ -8,8 +8,8 @@ export interface Spill {
   locator: string
   hint: string
   preview: TextPreview
-  /** Adds to the spill's record, behind the call. */
-  noteShown?: (bytes: number) => void
+  /** Adds the size of what was shown to the spill's record, behind the call. */
+  noteShown?: (text: string) => void
 }
 
 export interface Fit {
@@ -29,7 +29,7 @@ export async function standIn(spill: Spill, fit: Fit): Promise<string | undefine
   const lines = fit.preview.style === 'digest' ? spill.preview.lines : undefined
   const usual = endingsFor(spill.locator, spill.hint, lines)
   const text = await fitted(spill.preview, fit.endings?.(usual) ?? usual, fit)
-  if (text !== undefined) spill.noteShown?.(Buffer.byteLength(text))
+  if (text !== undefined) spill.noteShown?.(text)
   return text
 }
 

@@ -29,7 +29,7 @@ export interface Ending {
 export interface Spilled extends native.Passed {
   path: string
   /** Adds to its record, if it has one. {@link Spills.close} waits for that. */
-  noteShown?: (bytes: number) => void
+  noteShown?: (text: string) => void
 }
 
 export class Spills {
@@ -88,12 +88,12 @@ export class Spills {
   private spilled(saved: native.Passed, record: SpillRecord | undefined): Spilled {
     const path = saved.path!
     if (saved.warning) say(saved.warning)
-    const rewrite = async (shownBytes: number): Promise<void> => {
+    const rewrite = async (shown: string): Promise<void> => {
       // The call's result goes first.
       await nextTurn()
-      await native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes }))
+      await native.rewriteRecord(path, encodeRecord({ ...record!, shownBytes: Buffer.byteLength(shown) }))
     }
-    const noteShown = (shownBytes: number): void => void this.track(rewrite(shownBytes).catch(() => {}))
+    const noteShown = (shown: string): void => void this.track(rewrite(shown).catch(() => {}))
     return Object.assign(saved, { path, noteShown: record && noteShown })
   }
 
