@@ -171,7 +171,7 @@ test("the stock policy's cap is read as it is in force", async (t) => {
 
 test('where the boot goes on without the store, one line on stderr says so', async (t) => {
   async function boot(config) {
-    const { mountRegistry } = await import(`${process.cwd()}/support/registry.ts`)
+    const { mountRegistry } = await import('./support/registry.ts')
     const registry = await mountRegistry([[await import('dsh-spill-native/policy'), { maxInlineBytes: 999 }]])
     const { default: Store } = await import('dsh-spill-native')
     await Promise.allSettled([registry.ctx.plugin(Store, config)])
