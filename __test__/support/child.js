@@ -16,7 +16,8 @@ import { ${Object.keys(store)} } from '${new URL('store.js', import.meta.url)}'`
 export function start([command, ...args], { env, cwd = PROJECT, timeout = 240_000 } = {}) {
   const child = spawn(command, args, {
     cwd,
-    env: { ...process.env, ...env },
+    // Windows names its temp directory by TEMP.
+    env: { ...process.env, ...(env?.TMPDIR && { TEMP: env.TMPDIR }), ...env },
     timeout,
     killSignal: 'SIGKILL',
     stdio: ['ignore', 'pipe', 'pipe'],
