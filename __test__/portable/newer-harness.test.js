@@ -11,6 +11,7 @@ import * as digest from 'dsh-spill-native/digest'
 import * as policy from 'dsh-spill-native/policy'
 import { mountRegistry, noticeOf, textOf } from '../../support/registry.ts'
 import { node, start } from '../support/child.js'
+import { testWith } from '../support/needs.js'
 import { recordPathOf } from '../support/recorded.js'
 import { filesUnder, lines, read, scratch } from '../support/store.js'
 
@@ -169,17 +170,22 @@ test("the stock policy's cap is read as it is in force", async (t) => {
   t.true(shown.length <= 2000 && read(noticeOf(shown).locator) === lines(9000))
 })
 
-test('where the boot goes on without the store, one line on stderr says so', async (t) => {
-  async function boot(config) {
-    const { mountRegistry } = await import('./support/registry.ts')
-    const registry = await mountRegistry([[await import('dsh-spill-native/policy'), { maxInlineBytes: 999 }]])
-    const { default: Store } = await import('dsh-spill-native')
-    await Promise.allSettled([registry.ctx.plugin(Store, config)])
-    registry.define('tool', lines(9000))
-    for (let calls = 0; calls < 3; calls++) await registry.call('tool')
-  }
-  for (const config of [{ root: '' }, { cleanupPeriodDays: -1 }]) {
-    const { stderr } = await start(node(boot, config)).ended
-    t.regex(stderr, /^dsh-spill-native: no spill store is mounted.*reach the model whole.*doctor.*\n$/)
-  }
-})
+testWith('a child Node')(
+  'where the boot goes on without the store, one line on stderr says so',
+  async (t) => {
+    async function boot(config) {
+      const { mountRegistry } = await import('./support/registry.ts')
+      const registry = await mountRegistry([
+        [await import('dsh-spill-native/policy'), { maxInlineBytes: 999 }],
+      ])
+      const { default: Store } = await import('dsh-spill-native')
+      await Promise.allSettled([registry.ctx.plugin(Store, config)])
+      registry.define('tool', lines(9000))
+      for (let calls = 0; calls < 3; calls++) await registry.call('tool')
+    }
+    for (const config of [{ root: '' }, { cleanupPeriodDays: -1 }]) {
+      const { stderr } = await start(node(boot, config)).ended
+      t.regex(stderr, /^dsh-spill-native: no spill store is mounted.*reach the model whole.*doctor.*\n$/)
+    }
+  },
+)

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path'
 import test from 'ava'
 import * as native from 'dsh-spill-native/native'
 import { cli } from '../support/cli.js'
+import { testWith } from '../support/needs.js'
 import { lines, mountStore, read, scratch } from '../support/store.js'
 
 /** Only ever add to this. */
@@ -105,7 +106,7 @@ test('a program that saves and previews as the second release had it do gets wha
   t.deepEqual((await stream.finish()).preview.render(900), [shown, omitted])
 })
 
-test('a root in format 2 keeps its records, and its ledger still counts', async (t) => {
+testWith('a child Node')('a root in format 2 keeps its records, and its ledger still counts', async (t) => {
   const root = scratch()
   const session = join(root, 'session-043a718774c5')
   const record = { version: 1, tool: 'bash', command: 'make', exitCode: 2, failed: true, sessionId: 's' }

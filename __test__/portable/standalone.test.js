@@ -7,6 +7,7 @@ import { sessionDir } from 'dsh-spill-native'
 import { openSpills, previewText } from 'dsh-spill-native/standalone'
 import { noticeOf } from '../../support/registry.ts'
 import { inChild } from '../support/child.js'
+import { testWith } from '../support/needs.js'
 import { DAY, filesUnder, lines, plant, read, scratch } from '../support/store.js'
 
 function open(t, config) {
@@ -76,7 +77,7 @@ test('wrong options are named', async (t) => {
   t.deepEqual(filesUnder(root), [])
 })
 
-test('with a root, nothing outside it expires', async (t) => {
+testWith('a child Node')('with a root, nothing outside it expires', async (t) => {
   const TMPDIR = scratch()
   const theirs = plant(join(TMPDIR, 'dsh-spill-abc123'))
   const openAndClose = async (config) =>

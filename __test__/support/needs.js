@@ -12,6 +12,8 @@ const works = ([command, ...args]) => spawnSync(command, args, { stdio: 'ignore'
 const PROBES = {
   Linux: () => process.platform === 'linux',
   root: () => process.getuid?.() === 0,
+  /** Node under qemu cannot start another Node. */
+  'a child Node': () => works([process.execPath, '--version']),
   strace: () => works(['strace', '-o', '/dev/null', 'true']),
   flock: () => works(['flock', '--version']),
   script: () => works(['script', '-qec', 'true', '/dev/null']),
