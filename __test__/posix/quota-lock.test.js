@@ -1,4 +1,4 @@
-// The quota's lock, when another process keeps it and when the filesystem has none.
+// The quota's lock, when another process keeps it, when several take turns, and when the filesystem has none.
 
 import { once } from 'node:events'
 import fs from 'node:fs'
@@ -73,6 +73,19 @@ testWith('flock')(
     t.is(bytesUnder(root), 3000)
   },
 )
+
+testWith('strace')('a lock that changes hands is waited for, however long that takes', async (t) => {
+  const root = scratch()
+  const saveMany = async (root) => {
+    const { save } = await mountStore({ root, maxTotalBytes: 800 })
+    await Promise.all(Array.from({ length: 40 }, () => outcome(save('x'.repeat(10)))))
+  }
+  // A file is named under the lock, so the 80 that fit keep it busy for four seconds.
+  const slowly = traced('/dev/null', 'linkat', 'linkat:delay_enter=50000')
+  const ends = await Promise.all([1, 2, 3].map(() => start([...slowly, ...node(saveMany, root)]).ended))
+  t.is(bytesUnder(root), 800)
+  for (const { stderr } of ends) t.notRegex(stderr, /keeps the lock/)
+})
 
 for (const code of ['ENOLCK', 'EOPNOTSUPP']) {
   testWith('strace')(

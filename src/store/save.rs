@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
 use tracing::Span;
 
@@ -39,7 +38,6 @@ pub struct Save {
     request: Request,
     /// `None` until they are needed. A failure takes their place, which frees their space at once.
     files: Option<Result<Files>>,
-    ended: Instant,
     span: Span,
 }
 
@@ -54,7 +52,7 @@ struct Files {
 impl Save {
     pub fn new(request: Request) -> Self {
         let span = tracing::debug_span!("save", root = ?request.root);
-        Self { span, request, files: None, ended: Instant::now() }
+        Self { span, request, files: None }
     }
 
     /// Gets ahead of the first write, which reports a failure.
@@ -72,7 +70,6 @@ impl Save {
     pub fn end(&mut self, block: &[u8]) {
         let written = self.take_files().and_then(|files| files.write(&self.request, block, 0));
         self.files = Some(written.and_then(|files| files.end(&self.request)));
-        self.ended = Instant::now();
     }
 
     /// Gives the files their names, after [`Self::end`]. `None` if it has to be asked again, because another
@@ -81,7 +78,7 @@ impl Save {
         let _entered = self.span.clone().entered();
         let mut files = self.take_files();
         let saved = files.as_mut().map_err(|error| error.clone());
-        let saved = saved.and_then(|files| files.publish(&self.request, self.ended));
+        let saved = saved.and_then(|files| files.publish(&self.request));
         if saved.as_ref().is_err_and(Error::is_busy) {
             self.files = Some(files);
             return None;
@@ -134,9 +131,9 @@ impl Files {
         Ok(self)
     }
 
-    fn publish(&mut self, request: &Request, since: Instant) -> Result<Saved> {
+    fn publish(&mut self, request: &Request) -> Result<Saved> {
         let (bytes, quota) = (self.original.bytes(), request.quota.as_ref());
-        let mut reservation = quota.map(|quota| self.reserve(quota, request, since)).transpose()?.flatten();
+        let mut reservation = quota.map(|quota| self.reserve(quota, request)).transpose()?.flatten();
         let mut copy = self.whole_copy.take();
         // What stands beside a spill takes only the space that there is.
         let mut has_space = |bytes| reservation.as_mut().is_none_or(|reservation| reservation.extend(bytes));
@@ -157,16 +154,9 @@ impl Files {
         Ok(Saved { path, reading_copy, warning: quota.and_then(|quota| quota.take_warning()) })
     }
 
-    fn reserve<'a>(
-        &self,
-        quota: &'a Arc<Quota>,
-        request: &Request,
-        since: Instant,
-    ) -> Result<Option<Reservation<'a>>> {
+    fn reserve<'a>(&self, quota: &'a Arc<Quota>, request: &Request) -> Result<Option<Reservation<'a>>> {
         let session_dir = layout::session_dir_name(&request.session_id);
-        retry_while_missing(|| {
-            quota.reserve(&request.root.ensure()?, &session_dir, self.original.bytes(), since)
-        })
+        retry_while_missing(|| quota.reserve(&request.root.ensure()?, &session_dir, self.original.bytes()))
     }
 
     fn name_original(&mut self, suggested_name: &[u16]) -> Result<PathBuf> {
@@ -204,7 +194,7 @@ mod tests {
         let mut files = Files::create(&request).unwrap().write(&request, b"ours", 0).unwrap();
         let taken = files.original.dir_path().join(files.id.spill_name(&request.suggested_name, NAME_MAX));
         fs::write(&taken, "theirs").unwrap();
-        assert_eq!(fs::read(files.publish(&request, Instant::now()).unwrap().path).unwrap(), b"ours");
+        assert_eq!(fs::read(files.publish(&request).unwrap().path).unwrap(), b"ours");
         assert_eq!(fs::read(taken).unwrap(), b"theirs");
     }
 

@@ -1,12 +1,12 @@
 //! A running total of what a root holds, in a file whose lock is also the quota's. It is only a cache:
 //! whatever it says, or fails to say, the spills themselves can be counted again.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use sha2::{Digest, Sha256};
 
@@ -104,6 +104,11 @@ impl Ledger {
         root.entry(layout::ledger_name().as_ref()).ok().and_then(|_| Self::lock(root, BRIEFLY).ok())
     }
 
+    /// It changes whenever a holder lets go, and is read without the lock.
+    pub fn last_used(path: &Path) -> Option<SystemTime> {
+        fs::symlink_metadata(path).and_then(|status| status.modified()).ok()
+    }
+
     /// Whether other processes are kept out too.
     pub fn has_file_lock(&self) -> bool {
         self.stand_in.is_none()
@@ -117,6 +122,8 @@ impl Ledger {
 
 impl Drop for Ledger {
     fn drop(&mut self) {
+        // Shows those who wait that the lock changes hands, even if nothing was written.
+        let _ = self.file.set_modified(SystemTime::now());
         // Closing would not do, while a child that is being spawned has a copy of the descriptor.
         let _ = self.file.unlock();
     }

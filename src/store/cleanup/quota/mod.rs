@@ -1,13 +1,14 @@
-//! Bounds the bytes under one root, across processes. Reservation is found under the ledger's lock when a file is
-//! about to be named, and is made only once it has been.
+//! Bounds the bytes under one root, across processes. Space is reserved under the ledger's lock when a file is
+//! about to be named, and old spills are removed for it only once it has been.
 
+mod patience;
 mod reservation;
 mod scan;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::clock::steady_now_ms;
 use super::ledger::{BRIEFLY, Ledger, Totals};
@@ -16,6 +17,7 @@ use super::warnings::Warnings;
 use crate::pool::{self, lock};
 use crate::store::error::{During, Error, Result};
 use crate::store::os::{Dir, plain_path};
+use patience::Patience;
 pub use reservation::Reservation;
 use scan::Scan;
 
@@ -28,8 +30,6 @@ const FEW_SPILLS: u64 = 256;
 const MANY_SPILLS: u64 = 2048;
 /// Routine scans of a larger root are at least this many times their own length apart.
 const SCAN_SPACING: u32 = 20;
-/// How long saves wait for a lock that another process keeps.
-const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Quota {
     limit: u64,
@@ -37,8 +37,7 @@ pub struct Quota {
     /// The last scan, and its root. To avoid deadlock, lock this first and the ledger second.
     last_scan: Mutex<Option<(PathBuf, Scan)>>,
     is_scanning: AtomicBool,
-    /// Saves gave up on the lock, and have not had it since. They do not wait for it again.
-    is_locked_out: AtomicBool,
+    patience: Patience,
     /// What was saved without the lock.
     unrecorded_bytes: AtomicU64,
     warning: Mutex<Warning>,
@@ -65,7 +64,7 @@ impl Quota {
             may_remove,
             last_scan: Mutex::default(),
             is_scanning: AtomicBool::new(false),
-            is_locked_out: AtomicBool::new(false),
+            patience: Patience::default(),
             unrecorded_bytes: AtomicU64::new(0),
             warning: Mutex::new(Warning::None),
         }
@@ -77,19 +76,15 @@ impl Quota {
     }
 
     /// It never waits for another process. It fails with [`Error::is_busy`] if it is worth asking again, and
-    /// gives `None` once a save that has asked `since` then should go ahead uncounted.
+    /// gives `None` if the lock is stuck, and the save should go ahead uncounted.
     pub fn reserve(
         self: &Arc<Self>,
         root: &Path,
         session_dir: &str,
         bytes: u64,
-        since: Instant,
     ) -> Result<Option<Reservation<'_>>> {
         match self.reserve_now(root, session_dir, bytes) {
-            Err(error)
-                if error.is_busy() && (self.is_locked_out.load(Relaxed) || since.elapsed() > PATIENCE) =>
-            {
-                self.is_locked_out.store(true, Relaxed);
+            Err(error) if error.is_busy() && self.patience.has_run_out(&error.path) => {
                 self.unrecorded_bytes.fetch_add(bytes, Relaxed);
                 self.warn(format!(
                     "another process, perhaps a stopped one, keeps the lock on {}. Until it lets go, spills are \
@@ -188,7 +183,7 @@ impl Quota {
 
     fn lock_ledger(&self, root: &Path, patience: Duration) -> Result<Ledger> {
         let mut ledger = Ledger::lock(&Dir::open(root).during("open", root)?, patience)?;
-        self.is_locked_out.store(false, Relaxed);
+        self.patience.renew();
         if !ledger.has_file_lock() {
             self.warn(format!(
                 "the filesystem of {} has no file locks, so maxTotalBytes holds for this process, but not for \
@@ -262,8 +257,7 @@ mod tests {
     }
 
     fn save(quota: &Arc<Quota>, root: &Path, bytes: u64) -> Result<()> {
-        let reservation =
-            quota.reserve(root, "saving", bytes, Instant::now())?.expect("nobody else has the lock");
+        let reservation = quota.reserve(root, "saving", bytes)?.expect("nobody else has the lock");
         plant(root, "saving", bytes as usize, 0);
         reservation.take(bytes);
         Ok(())
@@ -277,9 +271,26 @@ mod tests {
     fn a_reservation_that_is_not_taken_removes_nothing_and_counts_for_nothing() {
         let temp = tempfile::tempdir().unwrap();
         let old = plant(temp.path(), "old", 10, 99);
-        drop(Arc::new(Quota::new(10, true)).reserve(temp.path(), "saving", 10, Instant::now()).unwrap());
+        drop(Arc::new(Quota::new(10, true)).reserve(temp.path(), "saving", 10).unwrap());
         assert!(old.exists());
         assert_eq!(counted(temp.path()), 10);
+    }
+
+    #[test]
+    fn only_a_lock_that_does_not_change_hands_is_given_up_on() {
+        let temp = tempfile::tempdir().unwrap();
+        let quota = Arc::new(Quota::new(10, true));
+        let take_turn = || Ledger::lock(&Dir::open(temp.path()).unwrap(), Duration::ZERO).unwrap();
+        let ask = || quota.reserve(temp.path(), "saving", 1).map(|reservation| reservation.is_some());
+        let waits = || ask().is_err_and(|error| error.is_busy());
+
+        let turn = take_turn();
+        assert!(waits());
+        std::thread::sleep(patience::LIMIT + Duration::from_millis(50));
+        assert!(matches!(ask(), Ok(false)));
+        drop(turn);
+        let _next_turn = take_turn();
+        assert!(waits());
     }
 
     #[test]
@@ -301,7 +312,7 @@ mod tests {
         save(&Arc::new(Quota::new(9999, true)), temp.path(), 0).unwrap();
         spills[..7].iter().for_each(|path| fs::remove_file(path).unwrap());
         let quota = Arc::new(Quota::new(9999, true));
-        let reservation = quota.reserve(temp.path(), "saving", 0, Instant::now()).unwrap().unwrap();
+        let reservation = quota.reserve(temp.path(), "saving", 0).unwrap().unwrap();
         assert_eq!(reservation.before.bytes, 3000);
         drop(reservation);
         wait_until(|| counted(temp.path()) == 2930);
