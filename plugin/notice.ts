@@ -26,15 +26,22 @@ export async function rendered(preview: TextPreview, room: number): Promise<[str
   return Math.min(room, preview.bytes) > MAX_INLINE_ROOM ? preview.renderAside(room) : preview.render(room)
 }
 
-/** With the first of `endings` that fits in `maxBytes`, if any does. */
+/** The lines that can close a preview: how its command ended, unless it succeeded, and then a marker. */
+export function closingLines(exitCode: number | undefined, marker: string | undefined): string[] {
+  return [...(exitCode ? [`[exit code: ${exitCode}]`] : []), ...(marker ? [`[... ${marker} ...]`] : [])]
+}
+
+/** With the first of `endings` that fits in `maxBytes`, if any does. The `closing` lines end the preview. */
 export async function withNotice(
   preview: TextPreview,
   endings: string[],
   maxBytes: number,
   maxRoom = Infinity,
+  closing: string[] = [],
 ): Promise<string | undefined> {
+  const above = closing.length > 0 ? closing.join('\n') + BEFORE_NOTICE : ''
   const notice = (omitted: number, ending: string): string =>
-    `(Omitted ${omitted} bytes. ${ending})`.toWellFormed()
+    `${above}(Omitted ${omitted} bytes. ${ending})`.toWellFormed()
   // No count has more digits than the total.
   const roomBeside = (ending: string): number => maxBytes - Buffer.byteLength(notice(preview.bytes, ending))
   const ending = endings.find((each) => roomBeside(each) >= 0)
@@ -42,5 +49,6 @@ export async function withNotice(
   const room = Math.min(maxRoom, roomBeside(ending) - BEFORE_NOTICE.length)
   // The spill stands even if its preview fails.
   const [shown, omitted] = await rendered(preview, room).catch(() => ['', preview.bytes] as const)
-  return (shown && shown + BEFORE_NOTICE) + notice(omitted, ending)
+  const gap = !above ? BEFORE_NOTICE : shown.endsWith('\n') ? '' : '\n'
+  return (shown && shown + gap) + notice(omitted, ending)
 }

@@ -1,11 +1,12 @@
 /** `spill` of `./standalone`: a text or a stream in, and what a model should see of it out. */
 
-import { assertText } from './errors.ts'
+import { assertString, assertText, invalidValue } from './errors.ts'
+import { closingLines } from './notice.ts'
 import { nativeOptions, type PreviewOptions } from './preview.ts'
-import { shortCommand, type SpillRecord } from './record.ts'
-import { oneOf } from './settings.ts'
-import { spillOf, standIn, unsavedStandIn } from './spill.ts'
-import type { Ending, Spills } from './store/spills.ts'
+import { shortCommand } from './record.ts'
+import { count, flag, oneOf, readSettings } from './settings.ts'
+import { spillOf, standIn, unsavedStandIn, type Fit } from './spill.ts'
+import type { Ending, Spilled, Spills } from './store/spills.ts'
 import { gatherIfShort, isAsyncIterable, type Chunks } from './stream.ts'
 
 export interface SpillOptions extends PreviewOptions {
@@ -15,6 +16,27 @@ export interface SpillOptions extends PreviewOptions {
   name?: string
   /** If the save fails, the call rejects, or with `'preview'` resolves to the preview and the `error`. */
   whenUnsaved?: 'reject' | 'preview'
+  /** For the record: what gave the content. Default `'spill'`. */
+  tool?: string
+  /** For the record: the directory that it worked in. */
+  project?: string
+  /** For the record: the most that would have been shown without this call, which `stats` compares with. */
+  capBytes?: number
+  /** For the record. Default: whether `exitCode` is another than 0. */
+  failed?: boolean
+  /** Ends the preview with `[exit code: N]` unless that is 0, as the harness does. */
+  showExitCode?: boolean
+  /** One line to put above the notice, as `[... marker ...]`. */
+  marker?: string
+}
+
+const CHECKED = {
+  tool: anyString,
+  project: anyString,
+  capBytes: count,
+  failed: flag,
+  showExitCode: flag,
+  marker: oneLine,
 }
 
 export interface SpillResult {
@@ -32,12 +54,12 @@ export async function spillContent(
   spills: Spills,
   given: string | Uint8Array | Chunks,
   options: SpillOptions,
-  origin: Pick<SpillRecord, 'tool' | 'project'> = { tool: 'spill' },
 ): Promise<SpillResult> {
   const preview = nativeOptions(options)
   const { sessionId = `standalone ${new Date().toISOString().slice(0, 10)}`, name = 'result.txt' } = options
   const { command, signal, whenUnsaved = 'reject' } = options
   const mayGoUnsaved = oneOf('reject', 'preview')(whenUnsaved, 'whenUnsaved') === 'preview'
+  const { marker, showExitCode, ...origin } = readSettings(options, CHECKED)
   if (!isAsyncIterable(given)) assertText(given, 'content')
   const content = isAsyncIterable(given) ? await gatherIfShort(given, preview.maxBytes, signal) : given
   const whole = isAsyncIterable(content) ? undefined : ifItFits(content, preview.maxBytes)
@@ -45,9 +67,9 @@ export async function spillContent(
 
   const ending = async (): Promise<Ending> => {
     const exitCode = (await options.exitCode) ?? undefined
-    if (command === undefined && exitCode === undefined) return {}
+    if (command === undefined && exitCode === undefined && Object.keys(origin).length === 0) return {}
     const described = { command: command && shortCommand(command), exitCode, failed: Boolean(exitCode) }
-    return { exitCode, record: { ...origin, ...described, sessionId } }
+    return { exitCode, record: { tool: 'spill', ...described, ...origin, sessionId } }
   }
   const request = { sessionId, suggestedName: name, preview, signal, mayGoUnsaved }
   const saved = isAsyncIterable(content)
@@ -55,18 +77,32 @@ export async function spillContent(
     : await ending().then(({ exitCode, record }) =>
         spills.save({ ...request, content, preview: { ...preview, exitCode }, record }),
       )
-  const { path, bytes, error } = saved
-  if (error) return { text: (await unsavedStandIn(saved.preview!, { preview })) ?? '', bytes, error }
+  const closing = closingLines(showExitCode ? (await ending()).exitCode : undefined, marker)
+  return resultOf(saved, { preview, closing })
+}
 
-  const text = await standIn(spillOf(saved), {
-    preview,
-    endings: (usual) => [...usual, `Stored at: ${path}`],
-  })
+/** Rejects if the size is too small to name the file. */
+export async function resultOf(saved: Spilled, fit: Fit): Promise<SpillResult> {
+  const { path, bytes, error } = saved
+  if (error) return { text: (await unsavedStandIn(saved.preview!, fit)) ?? '', bytes, error }
+
+  const text = await standIn(spillOf(saved), { ...fit, endings: (usual) => [...usual, `Stored at: ${path}`] })
   if (text !== undefined) return { text, path, bytes }
   const tooSmall = new RangeError(
-    `maxBytes (${preview.maxBytes}) is too small to name the file, which is ${path}`,
+    `maxBytes (${fit.preview.maxBytes}) is too small to name the file, which is ${path}`,
   )
   throw Object.assign(tooSmall, { code: 'ERR_OUT_OF_RANGE', path })
+}
+
+function anyString(value: unknown, key: string): string {
+  assertString(value, key)
+  return value
+}
+
+function oneLine(value: unknown, key: string): string {
+  assertString(value, key)
+  if (/[\r\n]/.test(value)) throw invalidValue(key, 'must be one line')
+  return value
 }
 
 export function ifItFits(content: string | Uint8Array, maxBytes: number): string | undefined {

@@ -18,6 +18,8 @@ export interface Fit {
   noticeBytes?: number
   /** What the notice can say, given what it usually does. The first that fits is taken. */
   endings?: (usual: string[]) => string[]
+  /** Lines that end the preview. They are left out only where no notice fits beside them. */
+  closing?: string[]
 }
 
 export function spillOf({ path, readingCopy, preview, noteShown }: Spilled): Spill {
@@ -43,7 +45,7 @@ async function fitted(preview: TextPreview, endings: string[], fit: Fit): Promis
   const { maxBytes, auto } = fit.preview
   const bytes = auto ? Math.min(maxBytes, preview.wantedBytes) : maxBytes
   const text =
-    (await withNotice(preview, endings, bytes)) ??
+    (await withNotice(preview, endings, bytes, Infinity, fit.closing)) ??
     (await withNotice(preview, endings.slice(-1), fit.noticeBytes ?? maxBytes, 0))
   preview.close()
   return text

@@ -153,3 +153,26 @@ test("with whenUnsaved: 'preview', a stream that cannot be saved is still read t
   t.regex(text, /^error: at the end\n[^]*was not saved/m)
   t.deepEqual([path, error.code, filesUnder(root)], [undefined, 'EDQUOT', []])
 })
+
+test('the exit code and a marker close the preview, within maxBytes', async (t) => {
+  const { spill } = open(t)
+  const options = { exitCode: 3, showExitCode: true, marker: 'the end is missing' }
+  for (const content of [lines(9000), `${lines(9000)}\n`, 'x'.repeat(9000)]) {
+    for (let maxBytes = 260; maxBytes < 900; maxBytes += 31) {
+      const { text } = await spill(content, { ...options, maxBytes })
+      t.regex(text, /(^|[^\n]\n)\[exit code: 3\]\n\[\.\.\. the end is missing \.\.\.\]\n\n\(Omitted .*\)$/)
+      t.true(Buffer.byteLength(text) <= maxBytes)
+    }
+  }
+  t.notRegex((await spill(lines(9000), { ...options, exitCode: 0, maxBytes: 900 })).text, /exit code/)
+  await t.throwsAsync(spill('', { maxBytes: 9, marker: 'a\nb' }), { message: /"marker" must be one line/ })
+})
+
+test('the record says where the content came from', async (t) => {
+  const { spill, close } = open(t)
+  const origin = { tool: 'pi', project: '/app', capBytes: 2000, failed: true }
+  const { path } = await spill(lines(9000), { ...origin, maxBytes: 900 })
+  await close()
+  t.like(JSON.parse(read(path.replace(/-[^-]*$/, '.record.json'))), origin)
+  await t.throwsAsync(spill('', { maxBytes: 9, capBytes: -1 }), { message: /"capBytes"/ })
+})

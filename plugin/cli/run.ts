@@ -1,27 +1,22 @@
-import { basename } from 'node:path'
-import { formatSize, list, prune, sessionDirName, steadyNow } from '#native'
+import { formatSize } from '#native'
 import { isErrno } from '../errors.ts'
 import { bundleRoot, resolveUserPath } from '../paths.ts'
-import { decodeRecord } from '../record.ts'
 import { spillContent } from '../spill-content.ts'
 import { storeSettings } from '../store/config.ts'
+import { expireOwnSpills, ownSessionId } from '../store/own-spills.ts'
 import { Spills } from '../store/spills.ts'
-import { DAY_MS } from '../store/sweep.ts'
 import { UsageError, type Options } from './arguments.ts'
 import { start, type Printed } from './command.ts'
 import { messageOf, printError, withProgress } from './output.ts'
 import { maxBytesOf, printLine } from './preview.ts'
 
 const TOOL = 'run'
-const SESSION_PREFIX = 'dsh-spill-native run '
-const KEPT_DAYS = 30
 
 export async function run(options: Options, words: string[]): Promise<number> {
   if (options.root && options.root.length > 1) throw new UsageError('run takes one --root')
   const [maxBytes, root] = [maxBytesOf(options), resolveUserPath(options.root?.[0] ?? bundleRoot())]
   const running = await start(words).catch((error: unknown) => cannotStart(words[0], error))
   if (typeof running === 'number') return running
-  const expiring = expireOwnSpills(root).catch(() => {})
 
   // The start is held back, so that a short output can go to the streams that it was meant for.
   const held: Printed[] = []
@@ -42,20 +37,21 @@ export async function run(options: Options, words: string[]): Promise<number> {
       maxBytes,
       command: words.map(quoted).join(' '),
       exitCode: running.exitCode,
-      sessionId: `${SESSION_PREFIX}${new Date().toISOString().slice(0, 10)} ${project}`,
+      sessionId: ownSessionId(TOOL, project),
+      tool: TOOL,
+      project,
       name: 'run.txt',
       whenUnsaved: 'preview',
     },
-    { tool: TOOL, project },
-  ).catch((error: Error) => ({ text: '', error }))
+  ).catch((error: Error) => ({ text: '', path: undefined, error }))
   const status = (): string => `Running: ${formatSize(total)} so far`
-  const { text, error } = await (process.stderr.isTTY ? withProgress(spilling, status, 1000) : spilling)
+  const { text, path, error } = await (process.stderr.isTTY ? withProgress(spilling, status, 1000) : spilling)
 
   for (const { to, bytes } of held) process[to].write(bytes)
   await printLine(text)
   if (error)
     printError(error instanceof RangeError ? error.message : `the output was not saved: ${error.message}`)
-  await expiring
+  if (path) await expireOwnSpills(path)
   return running.exitCode
 }
 
@@ -64,20 +60,6 @@ function cannotStart(file: string | undefined, error: unknown): number {
   const isMissing = isErrno(error, 'ENOENT') || file === ''
   printError(isMissing ? `${file}: command not found` : `${file}: cannot be run (${messageOf(error)})`)
   return isMissing ? 127 : 126
-}
-
-/** Other spills in the root are subject to settings that it does not know. */
-async function expireOwnSpills(path: string): Promise<void> {
-  const roots = [{ path, pruneWhenEmpty: false }]
-  const { sessions } = await list({ roots, withRecords: true })
-  const sessionDirs = sessions.flatMap((session) => {
-    const { tool, sessionId = '' } = decodeRecord(session.record) ?? {}
-    const name = basename(session.path)
-    return tool === TOOL && sessionId.startsWith(SESSION_PREFIX) && sessionDirName(sessionId) === name
-      ? [name]
-      : []
-  })
-  await prune({ roots, sessionDirs }, { cutoffMs: steadyNow() - KEPT_DAYS * DAY_MS, dryRun: false })
 }
 
 function quoted(word: string): string {
