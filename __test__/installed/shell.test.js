@@ -6,6 +6,8 @@ import ava from 'ava'
 import { noticeOf } from '../../support/registry.ts'
 import { installHarness, pack, User } from '../support/harness.js'
 import { filesUnder, read } from '../support/store.js'
+import { checkJobs } from './shell/jobs.js'
+import { checkListeners } from './shell/listeners.js'
 
 const test = ava.serial
 const UNSANDBOXED = { DSH_PERMISSION_MODE: 'danger-full-access' }
@@ -205,27 +207,6 @@ test('if nothing can be saved, the model gets the redacted end, and no more than
   t.true(shown.length < 64_300)
 })
 
-test('each read of a job holds all that is new, and nothing earlier', (t) =>
-  inShell(async ({ call, bash, start }) => {
-    const rounds = [
-      [`echo first; echo '[stderr]'; printf open; echo warned >&2`],
-      ['seq 40000', seq(40_000)],
-      [String.raw`printf 'caf\xe9\n'`],
-      [filler(200_000), 'abcdefghi\n'.repeat(20_000)],
-      [filler(300_000), 'abcdefghi\n'.repeat(30_000)],
-      ['echo short; seq 30000 >&2', `short\n[stderr]\n${seq(30_000)}`],
-    ]
-    const untilThere = (name) => `until [ -e ${name} ]; do sleep 0.05; done`
-    const script = rounds.map(([command], n) => `${untilThere(`go${n}`)}; ${command}; touch done${n}`)
-    const id = await start(`${script.join('; ')}; sleep 60`)
-    for (const [n, [, whole]] of rounds.entries()) {
-      await bash(`touch go${n}; ${untilThere(`done${n}`)}; sleep 0.5`)
-      const shown = await call('job_output', { job_id: id })
-      if (whole) assertHolds(t, shown, `${whole}[status: running]`)
-    }
-    await call('job_kill', { job_id: id })
-  }))
-
 test('with only its own plugins, the harness has a large output streamed from the file', async (t) => {
   // No listener can watch for this without being one that forbids it, so the memory has to tell.
   const peakMiB = (bytes) =>
@@ -267,3 +248,8 @@ test('the command line finds what was run, where, and how it ended', async (t) =
   )
   t.true((await user.run([bin, 'show', '--last'])) === seq(20_003))
 })
+
+test('each read of a random job holds all that is new, and nothing earlier', (t) => checkJobs(t, user))
+
+test('a listener sees all that the model or the disk gets, however it was added', (t) =>
+  checkListeners(t, user))

@@ -85,4 +85,26 @@ export class User {
     const [result] = await Promise.all([Promise.race([model.finished, cutShort]), ran])
     return result
   }
+
+  /**
+   * Runs a session with driver.js. `script` gets a function that resolves to what `body(harness, input)` returns
+   * inside the harness. `body` cannot use its closure, but for `fs`.
+   */
+  drive(script, env) {
+    // Named as one of the harness's own, so that its row alone does not stop output from being streamed.
+    const name = '@deepseek-ai/test-driver'
+    const dir = join(this.home, 'profiles', 'headless', 'node_modules', name)
+    fs.mkdirSync(dir, { recursive: true })
+    fs.writeFileSync(join(dir, 'package.json'), '{ "type": "module", "exports": "./index.js" }')
+    fs.copyFileSync(new URL('driver.js', import.meta.url), join(dir, 'index.js'))
+    this.patch(`- insert:\n    - id: driver\n      name: '${name}'\n`)
+    const answerPath = join(this.home, 'answer.json')
+    const inside = (call) => async (body, input) => {
+      const source = `import fs from 'node:fs'\nexport default ${body}`
+      const shown = await call('drive', { source, input, answerPath })
+      if (shown !== 'done') throw new Error(shown)
+      return JSON.parse(read(answerPath))
+    }
+    return this.session((call) => script(inside(call)), env)
+  }
 }

@@ -2,7 +2,8 @@
 
 import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 import { ifString, shortCommand, type SpillRecord } from '../record.ts'
-import { isForeground, rendered } from './shell/foreground.ts'
+import { rendered } from './shell/collected.ts'
+import { isForeground } from './shell/foreground.ts'
 import { isShellTool } from './shell/index.ts'
 
 const MAIN_ARGUMENTS = ['command', 'pattern', 'query', 'url', 'file_path', 'path', 'code']

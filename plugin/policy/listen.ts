@@ -11,6 +11,7 @@ import { describeCall, stderrOffsetOf } from './describe.ts'
 import { replace, type Oversized, type Version } from './replace.ts'
 import { clipped } from './shell/clip.ts'
 import { recoverShellOutput, type Recovery } from './shell/index.ts'
+import { leastBytesOf } from './shell/streams.ts'
 import { Steps } from './step.ts'
 
 /** `currentCap` is asked for each result. While there is none, the policy does nothing. */
@@ -105,11 +106,13 @@ function versionsOf(
   if (!recovery) return [{ parts: texts, stderrAt: isUnchanged ? stderrOffsetOf(result?.value) : undefined }]
 
   const { streamed, lack, stderrAt, shellBytes } = recovery
+  // A `tools/execute` listener may have changed the result before `given`.
+  const isAsRecovered = isUnchanged && leastBytesOf(texts) === recovery.length
   const asGiven: Version = { parts: texts, lack: 'elsewhere' }
   // The shell's files would undo the work of a listener that changed the text.
-  if (streamed) return isUnchanged ? [{ parts: streamed, lack, stderrAt }, asGiven] : [asGiven]
+  if (streamed) return isAsRecovered ? [{ parts: streamed, lack, stderrAt }, asGiven] : [asGiven]
   // Where there is no room for all of the output, there may be for its end.
   const end: Version = { parts: [clipped(texts.join(''), shellBytes)], lack: 'lost' }
-  const whole = { parts: texts, lack, stderrAt: isUnchanged ? stderrAt : undefined }
+  const whole = { parts: texts, lack, stderrAt: isAsRecovered ? stderrAt : undefined }
   return end.parts[0] === texts[0] ? [whole] : [whole, end]
 }

@@ -21,7 +21,7 @@ export function configOf(fiber: Row['fiber']): object {
 }
 
 /** In later harnesses, a setting that can change while they run is an object. */
-export function inForce(setting: unknown): unknown {
+function inForce(setting: unknown): unknown {
   const { get } = Object(setting)
   return typeof get === 'function' ? get.call(setting) : setting
 }

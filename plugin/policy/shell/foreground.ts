@@ -1,13 +1,7 @@
 /** A result of `bash` or `pwsh`. Its value names the files, and a command cannot forge that. */
 
-import { openShellFile } from '#native'
-import { joined, lostLine, type ShellOutput, type Stream, type StreamName } from './streams.ts'
-
-interface Collected {
-  text: string
-  truncated: boolean
-  spillPath?: string
-}
+import { rendered, streamOf, type Collected } from './collected.ts'
+import { joined, type ShellOutput } from './streams.ts'
 
 export interface Foreground {
   kind: 'foreground'
@@ -37,20 +31,4 @@ export async function foregroundOutput(value: Foreground): Promise<ShellOutput |
       stderr: { text: errors, truncated: false },
     }),
   }
-}
-
-export function rendered({ text, truncated, spillPath = '(unavailable)' }: Collected): string {
-  return truncated ? `${text}\n[output truncated; full output: ${spillPath}]` : text
-}
-
-async function streamOf(name: StreamName, collected: Collected): Promise<Stream> {
-  const { text, truncated, spillPath } = collected
-  if (!truncated) return { parts: [text] }
-  if (spillPath === undefined) return { parts: [lostLine(name), text], lack: 'lost' }
-  const file = await openShellFile(spillPath).catch(() => undefined)
-  // What the shell kept may start inside a character.
-  if (file && (await file.includes(text.replace(/^\ufffd{1,3}/, '')).catch(() => false)))
-    return { parts: [file] }
-  file?.close()
-  return { parts: [rendered(collected)], lack: 'elsewhere' }
 }

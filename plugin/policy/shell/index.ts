@@ -1,20 +1,18 @@
 /**
- * The shell keeps only the end of each stream in memory. This puts the rest back into the tool's value before
- * any `tools/post-execute` listener runs, so that a redactor sees all that the model or a spill will get.
+ * The shell keeps only the end of each stream in memory. This puts the rest back into the tool's result before
+ * any listener gets it, so that a redactor sees all that the model or a spill will get.
  */
 
-import type { Context, Events } from '@deepseek-ai/cordis'
+import { Context, type Events } from '@deepseek-ai/cordis'
 import type { ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 import type { Cap } from '../cap.ts'
 import { textsOf } from '../content.ts'
-import { inForce } from '../rows.ts'
-import { hasOtherListeners } from './audience.ts'
+import { hasOtherListeners, isOvertaken } from './audience.ts'
 import { clippedDecision } from './clip.ts'
 import { foregroundOutput, isForeground } from './foreground.ts'
-import { Jobs, type Memory, type Read } from './job.ts'
+import { Jobs } from './job.ts'
 import { close, joined, leastBytesOf, textOf, type Lack, type Part, type ShellOutput } from './streams.ts'
 
-const DEFAULT_WINDOW_BYTES = 64_000
 /** More than this holds up the event loop noticeably as one string. */
 const MAX_STRING_BYTES = 2 << 20
 
@@ -22,11 +20,15 @@ export interface Recovery {
   /** The size of the result as the shell gave it. */
   shellBytes: number
   lack: Lack | undefined
+  /** The length of the text that we gave to the listeners. */
+  length?: number
   /** Where `[stderr]` starts in the whole, in bytes. Infinity if there is none. */
   stderrAt?: number
   /** The whole, if it was left in the shell's files. The result then holds only its end. */
   streamed?: Part[]
 }
+
+type RunTool = () => Promise<ToolExecutionResult>
 
 export function isShellTool(name: string): boolean {
   return name === 'bash' || name === 'pwsh' || name === 'job_output'
@@ -37,7 +39,7 @@ export function recoverShellOutput(
   ctx: Context,
   currentCap: () => Cap | undefined,
 ): (exec: ToolExecution) => Recovery | undefined {
-  const jobs = new Jobs()
+  const jobs = new Jobs(ctx)
   const recoveries = new WeakMap<ToolExecution['token'], Recovery>()
   let stopGuarding: (() => unknown) | undefined
 
@@ -53,94 +55,107 @@ export function recoverShellOutput(
       : clippedDecision(decision, result.content, recovery.shellBytes, isSmall)
   }
 
-  async function recover(exec: ToolExecution, result: ToolExecutionResult): Promise<ToolExecutionResult> {
-    // Even a program's read moves a job's cursor on.
-    const output = await outputOf(ctx, jobs, exec, result.value)
+  async function recover(
+    exec: ToolExecution,
+    result: ToolExecutionResult,
+    wasWatched: boolean,
+  ): Promise<ToolExecutionResult> {
+    // Even a program's read moves a job's offsets on.
+    const output = isForeground(result.value)
+      ? await foregroundOutput(result.value)
+      : exec.agent && (await jobs.outputOf(exec.agent, Object(result.value)))
     if (!output) return result
     const { stdout, stderr, replaces } = output
-    const [files, cap, text] = [
-      [...stdout.parts, ...stderr.parts],
-      currentCap(),
-      textsOf(result.content).join(''),
-    ]
+    const [files, cap, text] = [[...stdout.parts, ...stderr.parts], currentCap(), shownIn(result)]
     let streamed: Part[] | undefined
     try {
       if (!cap || exec.parent !== undefined || exec.signal.aborted) return result
-      const bytes = leastBytesOf(files)
-      const recovery = { shellBytes: Buffer.byteLength(text), lack: stdout.lack ?? stderr.lack }
-      stopGuarding?.()
-      // Prepended anew, so that it is the outermost.
-      stopGuarding = ctx.on('tools/post-execute', guard, { prepend: true })
-      const stderrAt = await stderrOffset(output)
-      if (
-        bytes > MAX_STRING_BYTES &&
-        !cap.mightHold(bytes) &&
-        text.startsWith(replaces) &&
-        !hasOtherListeners(ctx)
-      ) {
+      const [bytes, stderrAt] = [leastBytesOf(files), await stderrOffset(output)]
+      const recovery = { shellBytes: Buffer.byteLength(text), lack: stdout.lack ?? stderr.lack, stderrAt }
+      const isLarge = bytes > MAX_STRING_BYTES && !cap.mightHold(bytes)
+      if (isLarge && text.startsWith(replaces) && !wasWatched && !hasOtherListeners(ctx)) {
         streamed = joined(stdout.parts, stderr.parts, text.slice(replaces.length).replace(/^\n/, ''))
-        recoveries.set(exec.token, { ...recovery, stderrAt, streamed })
+        recoveries.set(exec.token, { ...recovery, length: text.length, streamed })
         return result
       }
       const [out, errors] = await Promise.all([textOf(stdout.parts), textOf(stderr.parts)])
       if (exec.signal.aborted) return result
-      recoveries.set(exec.token, { ...recovery, stderrAt })
-      // The registry has the tool render a new value.
-      return { ...result, value: output.valueWith(out, errors) } as ToolExecutionResult
+      const whole = withValue(ctx, exec, result, output.valueWith(out, errors))
+      recoveries.set(exec.token, { ...recovery, length: leastBytesOf(textsOf(whole.content)) })
+      return whole
     } finally {
       if (!streamed) close(files)
     }
   }
 
-  ctx.on('tools/execute', async (exec, next) => {
-    const result = await next()
-    if (!isShellTool(exec.name) || result.isError) return result
-    return recover(exec, result).catch((error: unknown) => {
-      ctx.logger.warn(
-        '%s',
-        `dsh-spill-native: the output of ${exec.name} was not recovered: ${String(error)}`,
-      )
-      const shellBytes = Buffer.byteLength(textsOf(result.content).join(''))
-      recoveries.set(exec.token, { shellBytes, lack: 'elsewhere' })
-      return result
-    })
-  })
+  function recovering(exec: ToolExecution, runTool: RunTool): RunTool {
+    // Asked now, since a listener that is for one call has gone by the end of it.
+    const wasWatched = hasOtherListeners(ctx)
+    return async () => {
+      const result = await runTool()
+      if (result.isError) return result
+      return recover(exec, result, wasWatched).catch((error: unknown) => {
+        warn(exec, String(error))
+        recoveries.set(exec.token, { shellBytes: Buffer.byteLength(shownIn(result)), lack: 'elsewhere' })
+        return result
+      })
+    }
+  }
+
+  function warn({ name }: ToolExecution, reason: string): void {
+    ctx.logger.warn('%s', `dsh-spill-native: the output of ${name} was not recovered: ${reason}`)
+  }
+
+  /** The last of `args` runs the tool. By wrapping that, we are inside every listener, whenever it was added. */
+  function beforeExecute(exec: ToolExecution, args: unknown[]): void {
+    if (!isOvertaken(ctx)) return void args.push(recovering(exec, args.pop() as RunTool))
+    warn(exec, 'another plugin is ahead of ours on internal/dispatch')
+    if (exec.agent) jobs.forget(exec.agent)
+  }
+
+  function beforePostExecute(exec: ToolExecution): void {
+    const recovery = recoveries.get(exec.token)
+    if (!recovery) return
+    // A listener that has come since we chose to stream would not see all that is saved.
+    if (recovery.streamed && hasOtherListeners(ctx)) {
+      close(recovery.streamed)
+      recoveries.set(exec.token, { shellBytes: recovery.shellBytes, lack: 'elsewhere' })
+    }
+    stopGuarding?.()
+    // Prepended anew, so that it is the outermost.
+    stopGuarding = ctx.on('tools/post-execute', guard, { prepend: true })
+  }
+
+  // cordis sends this just before it copies an event's listeners. It does so for every scope, not only for ours.
+  const onDispatch: Events['internal/dispatch'] = (_mode, event, args, target) => {
+    if (event !== 'tools/execute' && event !== 'tools/post-execute') return
+    const exec: ToolExecution = args[0]
+    if (!isShellTool(exec.name) || target?.[Context.filter]?.(ctx) === false) return
+    if (event === 'tools/execute') beforeExecute(exec, args)
+    else beforePostExecute(exec)
+  }
+  ctx.on('internal/dispatch', onDispatch, { prepend: true })
   return (exec) => recoveries.get(exec.token)
 }
 
-async function outputOf(
+function shownIn(result: ToolExecutionResult): string {
+  return textsOf(result.content).join('')
+}
+
+/** The registry renders a new value only after the last listener, and a listener may decide from the content. */
+function withValue(
   ctx: Context,
-  jobs: Jobs,
   exec: ToolExecution,
+  result: ToolExecutionResult,
   value: unknown,
-): Promise<ShellOutput | undefined> {
-  if (isForeground(value)) {
-    for (const { spillPath } of [value.stdout, value.stderr]) if (spillPath) jobs.exclude(spillPath)
-    return foregroundOutput(value)
-  }
-  const read = readOf(exec, Object(value))
-  return read && jobs.outputOf(read, memoryOf(ctx))
-}
-
-/** The value of `job_output`, or of a command that ran for so long that it became a job. */
-function readOf(exec: ToolExecution, value: Record<string, unknown>): Read | undefined {
-  const { id = value.jobId, status = 'running' } = Object(value.job)
-  const key = value.kind === 'promoted' ? 'output' : 'text'
-  const text = value[key]
-  if (typeof text !== 'string') return undefined
+): ToolExecutionResult {
+  const tool = ctx.tools.get(exec.name, exec.agent)
+  if (!tool) throw new Error('the tool is no longer registered')
   return {
-    job: `${exec.agent?.session.header.id} ${id}`,
-    text,
-    isLast: status !== 'running' && status !== 'stopping',
-    valueWith: (whole) => ({ ...value, [key]: whole }),
-  }
-}
-
-/** The harness that made this setting an object also began to read jobs from a ring. */
-function memoryOf(ctx: Context): Memory {
-  const shell: { config?: { maxOutputBytes?: unknown } } | undefined = ctx.get('shell')
-  const setting = shell?.config?.maxOutputBytes ?? DEFAULT_WINDOW_BYTES
-  return { windowBytes: Number(inForce(setting)), isRing: typeof setting === 'object' }
+    ...result,
+    value,
+    content: tool.output.render(exec.arguments, value as never),
+  } as ToolExecutionResult
 }
 
 async function stderrOffset({ stdout, stderr }: ShellOutput): Promise<number> {
