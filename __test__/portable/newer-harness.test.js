@@ -143,6 +143,20 @@ test('a promoted command is a first read, and each read from the ring is recover
   t.true(wholeOf(await readJob()).startsWith(`${last}[stderr]\n[lines of stderr may be missing`))
 })
 
+test('where the end of a read fits more than one place in the file, the next read loses nothing', async (t) => {
+  const ring = new Ring()
+  const { startJob, readJob } = await harness({ ring })
+  await startJob()
+  const retrying = (count) => 'retrying\n'.repeat(count)
+  const warning = '[lines of stdout here may be repeated in other reads of this job]\n'
+  ring.print(retrying(9000)).poll().print(retrying(100))
+  t.true(wholeOf(await readJob()) === `${warning}${retrying(9100)}[status: running]`)
+  ring.poll()
+  t.is(await readJob(), `${retrying(100)}[status: running]`)
+  ring.print(`error: disk full\n${retrying(20_000)}`).poll()
+  t.true(wholeOf(await readJob()) === `${warning}error: disk full\n${retrying(20_000)}[status: running]`)
+})
+
 test('reads from the ring lose no line and repeat none, unless they say so', async (t) => {
   const lineOf = fc.constantFrom('retrying\n', 'error\n', '[stderr]\n')
   const print = fc.tuple(lineOf, fc.constantFrom(1, 100, 9000, 30_000), fc.constantFrom('stdout', 'stderr'))
