@@ -16,6 +16,28 @@ export declare class PruneProgress {
   get examined(): number
 }
 
+/** It shares this process's stdin. Call `follow` at once, and after that either `save` or `discard`. */
+export declare class RunningCommand {
+  /** Throws if the command cannot be started. */
+  constructor(options: CommandOptions)
+  /** How much it has printed so far. */
+  get bytes(): number
+  /** Reads its output until it has ended. */
+  follow(): Promise<CommandEnding>
+  /** Sends it a signal, by number, that this process was sent, unless it was sent that too. */
+  passOn(signal: number): void
+  /** Resolves to a spill that holds the output so far and keeps up with it, until `save` or `discard`. */
+  nameUnfinished(name: string, record: string): Promise<string>
+  /** Prints the output, if it is held, each stream to this process's own. */
+  printHeld(): void
+  /** Prints a line on stderr. Node's own stream would make a pipe non-blocking for all who share it. */
+  printNote(note: string): void
+  /** Names the file. */
+  save(exitCode: number, record: string): Promise<Passed>
+  /** Resolves once nothing is left on disk. */
+  discard(): Promise<void>
+}
+
 /** What the file held when it was opened. As text, bytes that are not UTF-8 are U+FFFD. */
 export declare class ShellFile {
   readonly bytes: number
@@ -136,6 +158,26 @@ export interface CleanupScope {
   withRecords?: boolean
 }
 
+export interface CommandEnding {
+  /** As a shell gives it: 128 plus the number of the signal, if one killed it. */
+  exitCode: number
+  /** The signal that killed it, if that was sent to our whole process group, as Ctrl-C is. */
+  groupSignal?: number
+  /** Something that it started still holds its streams, and what that prints from now on is dropped. */
+  isOutputOpen: boolean
+}
+
+export interface CommandOptions {
+  /** A program and its arguments, or a line for the system's shell. */
+  command: Array<string> | string
+  /** Output of up to this size is held for `printHeld`. */
+  maxHeldBytes: number
+  /** Output past this size goes only to the preview. */
+  maxSavedBytes: number
+  save: SaveOptions
+  preview: PreviewOptions
+}
+
 export type Content = string | Uint8Array | Array<string | Uint8Array | ShellFile>
 
 export declare const DEFAULT_ROOT_PREFIX: string
@@ -175,6 +217,9 @@ export declare function formatSize(bytes: number): string
 
 /** Whether `name` has the form that `sessionDirName` gives. */
 export declare function isSessionDirName(name: string): boolean
+
+/** Whether this process's stdout is neither a terminal nor the same file as its stderr. */
+export declare function isStdoutRedirected(): boolean
 
 export declare function list(scope: CleanupScope): Promise<Listing>
 
@@ -281,6 +326,8 @@ export interface SaveOptions {
   root: string
   /** `root` is the temp directory, and this process's own root in it is meant. */
   defaultRoot?: boolean
+  /** The temp directory. If no file can be made under `root`, this process's own root in it is used. */
+  spareTempDir?: string
   sessionId: string
   /** Any string. It is encoded, and shortened if need be, to end the file's name. */
   suggestedName: string

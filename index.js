@@ -781,8 +781,9 @@ if (
   }
 }
 
-const { PruneProgress, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, list, openShellFile, parseDuration, parseSize, prune, retainChunk, retainText, rewriteRecord, saveText, sessionDirName, spillIdOf, steadyNow, surveyText, utf8Length } = nativeBinding
+const { PruneProgress, RunningCommand, ShellFile, SpillQuota, SpillWriter, TextPreview, TextStream, TextSurvey, TextWindow, activeDefaultRoot, DEFAULT_ROOT_PREFIX, defaultRoot, discoverDefaultRoots, encodeSegment, ensureDefaultRoot, formatSize, isSessionDirName, isStdoutRedirected, list, openShellFile, parseDuration, parseSize, prune, retainChunk, retainText, rewriteRecord, saveText, sessionDirName, spillIdOf, steadyNow, surveyText, utf8Length } = nativeBinding
 export { PruneProgress }
+export { RunningCommand }
 export { ShellFile }
 export { SpillQuota }
 export { SpillWriter }
@@ -798,6 +799,7 @@ export { encodeSegment }
 export { ensureDefaultRoot }
 export { formatSize }
 export { isSessionDirName }
+export { isStdoutRedirected }
 export { list }
 export { openShellFile }
 export { parseDuration }

@@ -12,6 +12,8 @@ export interface SpillRecord {
   exitCode?: number
   /** It exited with another code than 0, was killed, timed out, or gave an error. */
   failed: boolean
+  /** Its command was still running when this was written, or `run` was killed. */
+  unfinished?: true
   project?: string
   sessionId?: string
   /** Only for a subagent. */
@@ -40,6 +42,7 @@ export function decodeRecord(stored: string | undefined): SpillRecord | undefine
     command,
     exitCode,
     failed,
+    unfinished,
     project,
     sessionId,
     parentSessionId,
@@ -52,6 +55,7 @@ export function decodeRecord(stored: string | undefined): SpillRecord | undefine
     command: ifString(command),
     exitCode: ifNumber(exitCode),
     failed: failed === true,
+    ...(unfinished === true && { unfinished }),
     project: ifString(project),
     sessionId: ifString(sessionId),
     parentSessionId: ifString(parentSessionId),

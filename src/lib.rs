@@ -1,6 +1,7 @@
 //! A spill store and retainer for DeepSeek Harness. Only [`bindings`] knows Node-API.
 
 pub mod bindings;
+pub mod command;
 pub mod log;
 pub mod pass;
 pub mod pool;

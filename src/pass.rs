@@ -2,6 +2,7 @@
 //! It bounds the blocks in flight and the passes in progress. `bindings/tasks.rs` paces the JS thread.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -50,6 +51,8 @@ pub struct Pass {
     /// A save that fails does not stop the preview.
     may_go_unsaved: bool,
     has_slow_preview: bool,
+    /// What is pushed from now on goes only to the preview.
+    is_file_full: bool,
 }
 
 /// Tells when each sink is done with a block.
@@ -77,6 +80,7 @@ impl Pass {
             in_flight: VecDeque::new(),
             sent_bytes: 0,
             least_bytes: 0,
+            is_file_full: false,
         }
     }
 
@@ -129,6 +133,19 @@ impl Pass {
         self.wait_until_in_flight(0).await
     }
 
+    /// The file is to hold no more than has been pushed. The preview goes on.
+    pub fn stop_saving(&mut self) {
+        self.push_block(Block::default());
+        self.is_file_full = true;
+    }
+
+    /// As [`Save::name_unfinished`]. The file holds whole blocks, and more only after [`Self::write_rest`].
+    pub async fn name_unfinished(&self, name: Vec<u16>, record: String) -> store::Result<PathBuf> {
+        let naming =
+            self.file.as_ref().map(|file| file.run(move |save| save.name_unfinished(&name, &record)));
+        reply_to(naming).await?.ok_or_else(store::Error::ended)?
+    }
+
     /// Writes the rest and names the file. For a small text, that is one job for each sink. While another
     /// process has the quota's lock it holds no thread, and gives up if it `is_aborted`.
     pub async fn finish(mut self, is_aborted: impl Fn() -> bool) -> store::Result<Outcome> {
@@ -140,9 +157,10 @@ impl Pass {
                 sink.finish()
             })
         });
+        let saved_bytes = if self.is_file_full { 0 } else { same.len() };
         let saving = self.file.as_ref().map(|file| {
             file.run(move |save| {
-                save.end(&same);
+                save.end(&same[..saved_bytes]);
                 save.publish()
             })
         });
@@ -176,8 +194,9 @@ impl Pass {
         let least_to_come = self.least_bytes.saturating_sub(self.sent_bytes);
         let block = Arc::new(block);
         let same = Arc::clone(&block);
+        let file = self.file.as_ref().filter(|_| !self.is_file_full);
         self.in_flight.push_back(Receipt {
-            file: self.file.as_ref().map(|file| file.run(move |save| save.write(&same, least_to_come))),
+            file: file.map(|file| file.run(move |save| save.write(&same, least_to_come))),
             preview: self.preview.as_ref().map(|preview| preview.run(move |sink| sink.write(&block))),
         });
     }
@@ -204,8 +223,9 @@ async fn reply_to<T>(job: Option<Reply<T>>) -> store::Result<Option<T>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pool::block_on;
     use crate::preview::Ends;
-    use crate::testing::{block_on, request};
+    use crate::testing::request;
 
     #[test]
     fn the_file_and_the_preview_see_the_same_text() {

@@ -30,6 +30,11 @@ pub fn run<R: Send + 'static>(job: impl FnOnce() -> R + Send + 'static) -> Reply
     reply
 }
 
+/// For a job that waits for other jobs.
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    RUNTIME.handle().block_on(future)
+}
+
 /// Comes within about a millisecond. One thread serves all who wait, and ends when none do.
 pub fn tick() -> Reply<()> {
     static WAITING: Mutex<Option<Vec<oneshot::Sender<()>>>> = Mutex::new(None);

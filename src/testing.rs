@@ -38,6 +38,7 @@ pub fn code_units() -> impl Strategy<Value = Vec<u16>> {
 pub fn request(root: &Path, session_id: &str) -> Request {
     Request {
         root: Root::Configured(root.into()),
+        spare_root: None,
         session_id: session_id.into(),
         suggested_name: "tool.txt".encode_utf16().collect(),
         fsync: false,
@@ -66,8 +67,4 @@ pub fn wait_until(is_so: impl Fn() -> bool) {
         assert!(Instant::now() < deadline, "it was not so within a minute");
         thread::sleep(Duration::from_millis(10));
     }
-}
-
-pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(future)
 }

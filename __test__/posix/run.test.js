@@ -1,30 +1,19 @@
 // `run` and `stats`.
 
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import test from 'ava'
 import { noticeOf, textOf } from '../../support/registry.ts'
-import { start } from '../support/child.js'
+import { mounted, PROJECT, start } from '../support/child.js'
 import { BIN, cli } from '../support/cli.js'
 import { snippet } from '../support/docs.js'
 import { testWith } from '../support/needs.js'
 import { recording } from '../support/recorded.js'
+import { inShell, locatorIn, seq, startShell, until } from '../support/shell.js'
 import { DAY, filesUnder, plant, read, scratch, setAge } from '../support/store.js'
 
-const seq = (last) => Array.from({ length: last }, (_, n) => `${n + 1}\n`).join('')
-const run = (root, script, ...options) => cli(['run', '--root', root, ...options, '--', 'sh', '-c', script])
-const locatorIn = (stdout) => noticeOf(stdout.trimEnd()).locator
-
-/** Runs `script` in a shell that has our command on its PATH. */
-function inShell(script, { env, ...options } = {}) {
-  const bin = scratch()
-  fs.writeFileSync(join(bin, 'dsh-spill-native'), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, {
-    mode: 0o755,
-  })
-  const own = { PATH: `${bin}:${process.env.PATH}`, DSH_HOME: scratch(), ...env }
-  return start(['sh', '-c', script], { ...options, env: own }).ended
-}
+const run = (root, script, ...options) => cli(['run', '--root', root, ...options, '-c', script])
 
 test('short output is printed unchanged, each stream to its own, and is not saved', async (t) => {
   const root = scratch()
@@ -47,8 +36,12 @@ test('long output is saved in the order that it came, and list and show find it'
   const script = String.raw`seq 9000; printf '\344'; sleep 0.3; echo 'error: no' >&2; sleep 0.3; printf '\270\255\n'; seq 9000; exit 2`
   const { status, stdout, stderr } = await run(root, script)
   const whole = `${seq(9000)}error: no\n中\n${seq(9000)}`
-  t.deepEqual([status, stderr], [2, ''])
-  t.true(stdout.includes('\nerror: no\n') && stdout.length <= 16_000 && read(locatorIn(stdout)) === whole)
+  t.deepEqual(
+    [status, stderr],
+    [2, `dsh-spill-native: stdout holds a digest; the whole output is in ${locatorIn(stdout)}\n`],
+  )
+  t.regex(stdout, /\n9000\n\[exit code: 2\]\n\n\(Omitted /)
+  t.true(stdout.includes('\nerror: no\n') && stdout.length <= 9000 && read(locatorIn(stdout)) === whole)
   t.true((await cli(['show', '--root', root, '--last', '--failed', '--project', '.'])).stdout === whole)
 })
 
@@ -57,6 +50,8 @@ test('it exits as a shell would, and says why where the command cannot start', a
     status: 127,
     stderr: 'dsh-spill-native: no-such-command: command not found\n',
   })
+  t.regex((await cli(['run', '--', 'cd x && make'])).stderr, /command not found\. .* run -c 'LINE'\n$/)
+  t.like(await cli(['run', '--', '']), { status: 127 })
   t.like(await cli(['run', '--', import.meta.filename]), { status: 126 })
   t.like(await run(scratch(), 'kill -KILL $$'), { status: 137 })
   for (const args of [
@@ -65,11 +60,14 @@ test('it exits as a shell would, and says why where the command cannot start', a
     ['run', '--'],
     ['run', 'ls', '--', 'ls'],
     ['run', '--max-bytes', 'x', '--', 'ls'],
+    ['run', '--max-saved', 'x', '--', 'ls'],
+    ['run', '-c', ''],
+    ['run', '-c', 'ls', '--', 'ls'],
   ])
     t.is((await cli(args)).status, 2)
 })
 
-test('it forwards Ctrl-C and SIGTERM, and prints what it has', async (t) => {
+test('it passes on a signal that is sent to it alone, and prints what it has', async (t) => {
   for (const [signal, status] of [
     ['SIGINT', 130],
     ['SIGTERM', 143],
@@ -88,8 +86,7 @@ test('it forwards Ctrl-C and SIGTERM, and prints what it has', async (t) => {
       script,
       ready,
     ])
-    while (!fs.existsSync(ready)) await sleep(50)
-    await sleep(200)
+    await until(() => fs.existsSync(ready))
     child.kill(signal)
     t.like(await ended, { status })
     t.true(read(locatorIn((await ended).stdout)) === seq(9000))
@@ -102,6 +99,135 @@ test('if the save fails, the command finishes and its digest is printed', async 
   t.regex(stdout, /^error: last\n[^]*was not saved/m)
   t.regex(stderr, /^dsh-spill-native: the output was not saved: ENOTDIR.*\n$/)
 })
+
+test('a process that the command leaves behind does not hold it up, and can still print', async (t) => {
+  const cwd = scratch()
+  const server = 'until [ -e go ]; do sleep 0.05; done; seq 90000; seq 90000 >&2; touch lived'
+  const { stdout, stderr } = await inShell(
+    `dsh-spill-native run -c 'set -e; { ${server}; } & printf started'`,
+    { cwd },
+  )
+  fs.writeFileSync(join(cwd, 'go'), '')
+  t.deepEqual(
+    [stdout, stderr],
+    ['started', 'dsh-spill-native: the command left a process running, whose later output is dropped\n'],
+  )
+  await until(() => fs.existsSync(join(cwd, 'lived')))
+})
+
+test('it ends though what the command left behind never stops printing', async (t) => {
+  const cwd = scratch()
+  const { stdout } = await inShell(
+    `dsh-spill-native run -c 'until [ -e stop ]; do echo tick; done & seq 90000 >&2'`,
+    { cwd },
+  )
+  fs.writeFileSync(join(cwd, 'stop'), '')
+  t.true(read(locatorIn(stdout)).replaceAll('tick\n', '') === seq(90_000))
+})
+
+test('a failure fits in what an agent shows, or is also saved', async (t) => {
+  const root = scratch()
+  const failing = (bytes, ...options) => run(root, `seq 9000 | head -c ${bytes}; exit 1`, ...options)
+  t.like(await failing(9000), { stdout: seq(9000).slice(0, 9000), stderr: '' })
+  t.like(await failing(16_000, '--max-bytes', '16000'), { stderr: '' })
+  t.like(await run(root, 'seq 9000 | head -c 16000'), { stderr: '' })
+  t.deepEqual(filesUnder(root), [])
+  for (const bytes of [9001, 16_000]) {
+    const { stdout, stderr } = await failing(bytes)
+    t.is(stdout, seq(9000).slice(0, bytes))
+    t.is(read(/^dsh-spill-native: .* the whole output is in (.*)\n$/.exec(stderr)[1]), stdout)
+  }
+
+  const varied = `cat "${PROJECT}"/plugin/*.ts; exit 1`
+  const sizes = [await run(root, varied), await run(root, varied, '--max-bytes', '16000')].map(
+    ({ stdout }) => stdout.length,
+  )
+  t.true(sizes[0] <= 9000 && sizes[1] > 9000 && sizes[1] <= 16_000, `${sizes}`)
+})
+
+test('where both streams are one file, a note starts a line, and a digest needs none', async (t) => {
+  const merged = async (line) => (await inShell(`dsh-spill-native run -c '${line}' 2>&1`)).stdout
+  t.regex(await merged('printf %9001s x; exit 1'), / x\ndsh-spill-native: in case it is cut, .*\n$/)
+  const digest = await merged('for n in $(seq 1 2 9000); do echo $n; echo $((n + 1)) >&2; done')
+  t.true(read(locatorIn(digest)) === seq(9000))
+})
+
+test('past --max-saved the command goes on and is digested, and a marker says what the file lacks', async (t) => {
+  const { status, stdout, stderr } = await run(
+    scratch(),
+    'seq 900000; echo "error: last"; exit 1',
+    '--max-saved',
+    '1MB',
+  )
+  t.regex(
+    stdout,
+    /^error: last\n\[exit code: 1\]\n\[\.\.\. the file holds only the first 1\.0 MB of 6\.2 MB \.\.\.\]\n\n\(/m,
+  )
+  t.regex(stderr, /only the first 1\.0 MB/)
+  t.true(status === 1 && read(locatorIn(stdout)) === seq(900_000).slice(0, 1e6))
+})
+
+test('a size too small for a notice still has the file named', async (t) => {
+  const { stdout, stderr } = await run(scratch(), 'seq 99', '--max-bytes', '20')
+  t.deepEqual([stdout, read(/too small.* is in (.*)\n$/.exec(stderr)[1])], ['', seq(99)])
+})
+
+test('after ten seconds a file has the output so far, and only a kill leaves it', async (t) => {
+  async function longRun(ending) {
+    const [cwd, DSH_HOME] = [scratch(), scratch()]
+    const wait = (name) => `until [ -e ${name} ]; do sleep 0.1; done`
+    const line = `echo one; ${wait('more')}; echo two; ${wait('end')}; ${ending}`
+    const { child, ended } = startShell(`exec dsh-spill-native run -c '${line}' 2>stderr`, {
+      cwd,
+      env: { DSH_HOME },
+    })
+    const said = () =>
+      fs.existsSync(join(cwd, 'stderr')) && /so far is in (.*)\n/.exec(read(join(cwd, 'stderr')))
+    const [, path] = await until(said)
+    t.deepEqual([path.slice(-19), read(path)], ['-run.unfinished.txt', 'one\n'])
+    fs.writeFileSync(join(cwd, 'more'), '')
+    await until(() => read(path) === 'one\ntwo\n')
+    if (ending === 'killed') process.kill(-child.pid, 'SIGKILL')
+    else fs.writeFileSync(join(cwd, 'end'), '')
+    return { ...(await ended), path, root: join(DSH_HOME, 'spill') }
+  }
+  const [short, long, killed] = await Promise.all(['true', 'seq 9000', 'killed'].map(longRun))
+  t.deepEqual([short.stdout, fs.readdirSync(short.root)], ['one\ntwo\n', []])
+  t.true(read(locatorIn(long.stdout)) === `one\ntwo\n${seq(9000)}`)
+  t.deepEqual([fs.existsSync(long.path), filesUnder(long.root).length], [false, 2])
+
+  const { files } = (await cli(['list', '--session', killed.path, '--json'])).json
+  t.like(files, [{ path: killed.path, bytes: 8, record: { tool: 'run', unfinished: true } }])
+  t.regex((await cli(['list', '--session', killed.path])).stdout, / run +unfinished +echo/)
+  setAge(killed.path, 31 * DAY)
+  await run(killed.root, 'seq 9000')
+  t.false(fs.existsSync(dirname(killed.path)))
+})
+
+testWith('Linux')('a SIGKILL to run alone kills the command too', async (t) => {
+  const cwd = scratch()
+  const { child, ended } = startShell(
+    `exec dsh-spill-native run -c 'echo $$ >new; mv new pid; exec sleep 200'`,
+    { cwd },
+  )
+  await until(() => fs.existsSync(join(cwd, 'pid')))
+  child.kill('SIGKILL')
+  t.like(await ended, { signal: 'SIGKILL' })
+  const stat = `/proc/${read(join(cwd, 'pid')).trim()}/stat`
+  // Nobody may be there to reap it.
+  await until(() => /^$|\) Z /.test(spawnSync('cat', [stat], { encoding: 'utf8' }).stdout))
+})
+
+testWith('tmpfs mounts')(
+  'where the home cannot be written to, it saves in a temp root that list finds',
+  async (t) => {
+    const env = { DSH_HOME: scratch(), TMPDIR: scratch() }
+    const command = [...mounted.tmpfs(env.DSH_HOME, 'ro'), process.execPath, BIN, 'run', '--', 'seq', '9000']
+    const path = locatorIn((await start(command, { env }).ended).stdout)
+    t.true(path.startsWith(join(env.TMPDIR, 'dsh-spill-')) && read(path) === seq(9000))
+    t.like((await cli(['list', '--json'], env)).json.sessions, [{ root: dirname(dirname(path)) }])
+  },
+)
 
 test('it expires its own spills after 30 days, from any directory, and no others', async (t) => {
   const root = scratch()

@@ -13,14 +13,18 @@ const PRELUDE = `import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { ${Object.keys(store)} } from '${new URL('store.js', import.meta.url)}'`
 
-export function start([command, ...args], { env, cwd = PROJECT, timeout = 240_000 } = {}) {
+export function start(
+  [command, ...args],
+  { env, cwd = PROJECT, timeout = 240_000, stdin = 'ignore', detached } = {},
+) {
   const child = spawn(command, args, {
     cwd,
     // Windows names its temp directory by TEMP.
     env: { ...process.env, ...(env?.TMPDIR && { TEMP: env.TMPDIR }), ...env },
     timeout,
     killSignal: 'SIGKILL',
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: [stdin, 'pipe', 'pipe'],
+    detached,
   })
   const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)])
   return {

@@ -11,6 +11,7 @@ const works = ([command, ...args]) => spawnSync(command, args, { stdio: 'ignore'
 
 const PROBES = {
   Linux: () => process.platform === 'linux',
+  Windows: () => process.platform === 'win32',
   root: () => process.getuid?.() === 0,
   /** Node under qemu cannot start another Node. */
   'a child Node': () => works([process.execPath, '--version']),

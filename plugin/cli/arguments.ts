@@ -1,11 +1,12 @@
-import { parseArgs } from 'node:util'
 import { messageOf } from './output.ts'
+
+const { parseArgs } = process.getBuiltinModule('node:util')
 
 export const HELP = `Usage: dsh-spill-native <command> [options]
 
 Commands:
   run       Run a command, and if its output is large, save it and print its digest:
-            run [options] -- COMMAND...
+            run [options] -- COMMAND..., or run [options] -c LINE
   list      Show each session with its project, or the spills of one with their commands
   show      Print a spill: --last, or its locator or id
   stats     Say how much was spilled, and how much of it the model was shown
@@ -25,6 +26,8 @@ Options:
   --max-size SIZE     prune: the oldest, until no more is left than this, such as 2GB or "2 GiB"
   --dry-run           prune: say what would be freed, and remove nothing
   --max-bytes SIZE    run, preview, show --digest: the most to print (default: 16000)
+  --max-saved SIZE    run: the most to save; the rest is only digested (default: 1GiB)
+  -c, --command LINE  run: a line for the shell, in place of a command
   --explain           preview: say which form was chosen, and why each line is shown
   --json              list, stats, prune, doctor: print JSON
   -h, --help          Print this help
@@ -44,6 +47,8 @@ const OPTIONS = {
   'max-size': { type: 'string' },
   'dry-run': { type: 'boolean' },
   'max-bytes': { type: 'string' },
+  'max-saved': { type: 'string' },
+  command: { type: 'string', short: 'c' },
   explain: { type: 'boolean' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
@@ -51,7 +56,7 @@ const OPTIONS = {
 } as const
 
 const ACCEPTED: Record<Command, (keyof Options)[]> = {
-  run: ['root', 'max-bytes'],
+  run: ['root', 'max-bytes', 'max-saved', 'command'],
   list: ['root', 'json', 'session', 'project', 'failed'],
   stats: ['root', 'json', 'session', 'project', 'failed'],
   show: ['root', 'session', 'project', 'failed', 'last', 'digest', 'max-bytes'],
@@ -80,11 +85,14 @@ export function parseCommandLine(args: string[]): {
     throw new UsageError('give a command: run, list, show, stats, prune, preview or doctor')
   if (!isCommand(command)) throw new UsageError(`unknown command "${command}"`)
   const terminator = tokens.find((token) => token.kind === 'option-terminator')
-  if (
-    command === 'run' &&
-    (operands.length === 0 || operands.length !== args.length - 1 - (terminator?.index ?? NaN))
-  )
-    throw new UsageError('run needs a command after --, as in: run -- npm test')
+  const endsInCommand =
+    operands.length > 0 && operands.length === args.length - 1 - (terminator?.index ?? NaN)
+  if (command === 'run' && options.command === undefined && !endsInCommand)
+    throw new UsageError(
+      "run needs a command after --, as in: run -- npm test, or a line, as in: run -c 'make | cat'",
+    )
+  if (command === 'run' && options.command !== undefined && operands.length > 0)
+    throw new UsageError(`unexpected "${operands[0]}"; run -c takes one line, in quotes`)
   const extra = operands[MAX_OPERANDS[command] ?? 0]
   if (extra !== undefined) throw new UsageError(`unexpected "${extra}"; quote a value that has a space in it`)
 

@@ -71,7 +71,7 @@ function spillRow({ path, id, bytes, modifiedMs, record }: FoundFile): string[] 
     `${time.toDateString().slice(4, 10)} ${time.toTimeString().slice(0, 5)}`,
     formatSize(bytes),
     record?.tool ?? '-',
-    String(record?.exitCode ?? (record?.failed ? 'fail' : '-')),
+    String(record?.exitCode ?? (record?.unfinished ? 'unfinished' : record?.failed ? 'fail' : '-')),
     record ? (record.command?.trim().replace(/\s+/g, ' ') ?? '-') : `(${basename(path)})`,
   ]
 }

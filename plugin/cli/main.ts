@@ -1,8 +1,6 @@
 #!/usr/bin/env node
 /** Commands are imported on demand, so that `--help` and `doctor` work where the binary does not load. */
 
-import { createRequire } from 'node:module'
-import { isErrno } from '../errors.ts'
 import { HELP, parseCommandLine, UsageError, type Options } from './arguments.ts'
 import { messageOf, print, printError, printJson, type Report } from './output.ts'
 
@@ -14,10 +12,13 @@ interface Command {
 async function main(argv: string[]): Promise<number> {
   const { command, options, operands } = parseCommandLine(argv)
   if (command === 'help') print(HELP.split('\n'))
-  else if (command === 'version') print([createRequire(import.meta.url)('../../package.json').version])
+  else if (command === 'version')
+    print([
+      process.getBuiltinModule('node:module').createRequire(import.meta.url)('../../package.json').version,
+    ])
   else {
     const load = {
-      run: () => import('./run.ts'),
+      run: () => import('./run/index.ts'),
       stats: () => import('./stats.ts'),
       list: () => import('./list.ts'),
       show: () => import('./show.ts'),
@@ -36,15 +37,6 @@ async function main(argv: string[]): Promise<number> {
   }
   return 0
 }
-
-process.stdout.on('error', (error) => {
-  // A reader such as `head` may stop early.
-  if (isErrno(error, 'EPIPE')) return
-  printError(`cannot write the output: ${error.message}`)
-  process.exit(1)
-})
-// There is nowhere left to say so.
-process.stderr.on('error', () => {})
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
   const misused = error instanceof UsageError

@@ -1,8 +1,5 @@
 /** Everything is printed through here, with its control characters escaped. */
 
-import { createInterface } from 'node:readline'
-import { Readable } from 'node:stream'
-import { pipeline } from 'node:stream/promises'
 import { isErrno } from '../errors.ts'
 import { escaped } from '../terminal.ts'
 
@@ -15,20 +12,41 @@ export interface Report {
   ok: boolean
 }
 
+const opened = new Set<string>()
+
+/** Node takes milliseconds to open either stream, so that waits until there is something to print. */
+function streamOf(name: 'stdout' | 'stderr'): NodeJS.WriteStream {
+  // If stderr fails, there is nowhere left to say so.
+  if (!opened.has(name)) process[name].on('error', name === 'stdout' ? failToPrint : () => {})
+  opened.add(name)
+  return process[name]
+}
+
+function failToPrint(error: Error): void {
+  // A reader such as `head` may stop early.
+  if (isErrno(error, 'EPIPE')) return
+  printError(`cannot write the output: ${error.message}`)
+  process.exit(1)
+}
+
 export function print(lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${escaped(line)}\n`).join(''))
+  streamOf('stdout').write(lines.map((line) => `${escaped(line)}\n`).join(''))
 }
 
 /** A text of the user's. It is verbatim unless it goes to a terminal. */
 export async function printText(chunks: AsyncIterable<string | Uint8Array> | string[]): Promise<void> {
-  const { stdout } = process
+  const [stdout, { Readable, promises }] = [streamOf('stdout'), process.getBuiltinModule('node:stream')]
   const lines = async function* (): AsyncIterable<string> {
-    for await (const line of createInterface(Readable.from(chunks)))
+    for await (const line of process.getBuiltinModule('node:readline').createInterface(Readable.from(chunks)))
       yield `${line.split('\t').map(escaped).join('\t')}\n`
   }
-  await pipeline(stdout.isTTY ? lines() : chunks, stdout, { end: false }).catch((error: unknown) => {
+  await promises.pipeline(stdout.isTTY ? lines() : chunks, stdout, { end: false }).catch((error: unknown) => {
     if (!isErrno(error, 'EPIPE')) throw error
   })
+}
+
+export function printLine(text: string): Promise<void> {
+  return printText([text === '' || text.endsWith('\n') ? text : `${text}\n`])
 }
 
 export function printJson(data: object): void {
@@ -36,17 +54,24 @@ export function printJson(data: object): void {
 }
 
 export function printError(message: string): void {
-  process.stderr.write(`dsh-spill-native: ${escaped(message)}\n`)
+  streamOf('stderr').write(`${signed(message)}\n`)
 }
 
-/** Shows `status` on stderr for as long as `work` takes, if that is over `quietMs`. */
-export async function withProgress<T>(work: Promise<T>, status: () => string, quietMs = 0): Promise<T> {
-  const [{ stderr }, started] = [process, performance.now()]
-  const erase = stderr.isTTY ? '\r\x1b[K' : ''
+/** A message as it stands on stderr. */
+export function signed(message: string): string {
+  return `dsh-spill-native: ${escaped(message)}`
+}
+
+export const ERASE_LINE = '\r\x1b[K'
+
+/** Shows `status` on stderr for as long as `work` takes. */
+export async function withProgress<T>(work: Promise<T>, status: () => string): Promise<T> {
+  const stderr = streamOf('stderr')
+  const erase = stderr.isTTY ? ERASE_LINE : ''
   let isShown = false
   const show = (): void => {
-    isShown = performance.now() - started >= quietMs
-    if (isShown) stderr.write(erase ? erase + status() : `${status()}\n`)
+    isShown = true
+    stderr.write(erase ? erase + status() : `${status()}\n`)
   }
   const timer = setInterval(show, erase ? 200 : 1000)
   try {

@@ -1,11 +1,11 @@
 import { createReadStream, fstatSync } from 'node:fs'
-import { parseSize } from '#native'
 import { resolveUserPath } from '../paths.ts'
 import { survey, type PreviewOptions } from '../preview.ts'
 import { previewText } from '../standalone.ts'
 import type { Chunks } from '../stream.ts'
-import { UsageError, type Options } from './arguments.ts'
-import { printText } from './output.ts'
+import type { Options } from './arguments.ts'
+import { printLine } from './output.ts'
+import { maxBytesOf } from './sizes.ts'
 
 export async function run(options: Options, [file = '-']: string[]): Promise<void> {
   // Node reads a directory on stdin as an empty stream.
@@ -24,14 +24,4 @@ export async function printDigest(
       ? (await survey(open(), asked)).explain(asked.maxBytes)
       : await previewText(open(), asked),
   )
-}
-
-export function maxBytesOf({ 'max-bytes': size = '16000' }: Options): number {
-  const maxBytes = parseSize(size)
-  if (maxBytes === null) throw new UsageError(`--max-bytes: "${size}" is not a size such as 8000 or 8KB`)
-  return maxBytes
-}
-
-export function printLine(text: string): Promise<void> {
-  return printText([text === '' || text.endsWith('\n') ? text : `${text}\n`])
 }

@@ -1,9 +1,10 @@
 import { basename } from 'node:path'
-import { formatSize, parseDuration, parseSize, prune, PruneProgress, type PruneRules } from '#native'
+import { formatSize, parseDuration, prune, PruneProgress, type PruneRules } from '#native'
 import { UsageError, type Options } from './arguments.ts'
 import { find } from './find.ts'
 import { counted, withProgress, type Report } from './output.ts'
 import { rootsOf, select } from './scope.ts'
+import { sizeOf } from './sizes.ts'
 
 export async function run(options: Options): Promise<Report> {
   const rules = rulesOf(options)
@@ -48,7 +49,6 @@ function rulesOf({
   const ageMs = age ? parseDuration(age) : Infinity
   if (ageMs === null)
     throw new UsageError(`--older-than: "${age}" is not a duration such as 7d or "12 hours"`)
-  const maxBytes = size ? parseSize(size) : undefined
-  if (maxBytes === null) throw new UsageError(`--max-size: "${size}" is not a size such as 2GB or "500 MiB"`)
+  const maxBytes = size ? sizeOf('max-size', size) : undefined
   return { cutoffMs: Date.now() - ageMs, maxBytes, dryRun }
 }

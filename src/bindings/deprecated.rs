@@ -71,6 +71,7 @@ impl SpillWriter {
             quota: quota.map(|quota| Arc::clone(&quota.quota)),
             record: None,
             may_go_unsaved: false,
+            spare_root: None,
         };
         Ok(Self { pass: Ok(Pass::new(Some(request), None)) })
     }

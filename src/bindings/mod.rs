@@ -8,6 +8,7 @@ mod js;
 mod tasks;
 
 pub mod cleanup;
+pub mod command;
 pub mod deprecated;
 pub mod names;
 pub mod options;

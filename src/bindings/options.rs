@@ -39,6 +39,8 @@ pub struct SaveOptions {
     pub root: String,
     /// `root` is the temp directory, and this process's own root in it is meant.
     pub default_root: Option<bool>,
+    /// The temp directory. If no file can be made under `root`, this process's own root in it is used.
+    pub spare_temp_dir: Option<String>,
     pub session_id: String,
     /// Any string. It is encoded, and shortened if need be, to end the file's name.
     pub suggested_name: String,
@@ -60,8 +62,10 @@ fn quota_of<'env>(options: &Fields<'env>) -> Result<Option<ClassInstance<'env, S
 }
 
 pub(super) fn request_of(env: &Env, options: &Fields) -> Result<Request> {
+    let spare_temp_dir = options.optional::<String>("spareTempDir", "a string")?;
     Ok(Request {
         root: root_of(env, &options.required::<String>("root", "a string")?, options.flag("defaultRoot")?)?,
+        spare_root: spare_temp_dir.map(|path| root_of(env, &path, true)).transpose()?,
         session_id: options.required("sessionId", "a string")?,
         suggested_name: options.required::<Utf16String>("suggestedName", "a string")?.to_vec(),
         fsync: options.flag("fsync")?,

@@ -32,7 +32,7 @@ pub struct Passed {
 }
 
 impl Passed {
-    fn of(env: &Env, Outcome { bytes, saved, preview }: Outcome) -> Self {
+    pub(super) fn of(env: &Env, Outcome { bytes, saved, preview }: Outcome) -> Self {
         let (saved, error) =
             saved.transpose().or_throw(env).map_or_else(|error| (None, Some(error)), |saved| (saved, None));
         Self {
@@ -49,10 +49,7 @@ impl Passed {
 /// Replaces the record of the spill at `path` with one that is no longer.
 #[napi(catch_unwind, ts_return_type = "Promise<void>")]
 pub fn rewrite_record(env: &Env, path: String, record: String) -> Result<Object<'_>> {
-    tasks::promise(env, |thread| {
-        let rewritten = on_pool(move || store::rewrite_record(&literal_path(path), &record));
-        Ok(async move { rewritten.await?.or_throw(&thread.env) })
-    })
+    tasks::try_in_background(env, move || store::rewrite_record(&literal_path(path), &record))
 }
 
 /// Writes `content` as UTF-8 to a new private file, whole or not at all. An array is saved as if joined.

@@ -14,9 +14,11 @@ use std::task::{Context, Poll, Wake, Waker};
 use napi::bindgen_prelude::*;
 use napi::{JsDeferred, sys};
 
+use super::errors::OrThrow;
 use super::js::{self, Held};
 use crate::pass::Admission;
 use crate::pool::{self, lock};
+use crate::store;
 
 /// About a tenth of a millisecond of copying.
 const UNITS_PER_TURN: usize = 1 << 20;
@@ -192,6 +194,14 @@ pub fn in_background<T: ToNapiValue + Send + 'static>(
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<Object<'_>> {
     promise(env, |_| Ok(on_pool(job)))
+}
+
+/// The same for a job that can fail as the store does.
+pub fn try_in_background<T: ToNapiValue + Send + 'static>(
+    env: &Env,
+    job: impl FnOnce() -> store::Result<T> + Send + 'static,
+) -> Result<Object<'_>> {
+    promise(env, |thread| Ok(async move { on_pool(job).await?.or_throw(&thread.env) }))
 }
 
 pub async fn on_pool<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T> {

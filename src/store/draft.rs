@@ -133,6 +133,13 @@ impl Draft {
         }
     }
 
+    /// Gives it a name that it keeps only until it is published or dropped.
+    pub fn name_for_now(&mut self, name: String) -> Result<PathBuf> {
+        let path = self.publish(&name)?;
+        (self.state, self.partial_name) = (State::Partial, name);
+        Ok(path)
+    }
+
     /// Adds a small file to its directory in one go. A kill can leave that file empty.
     pub fn write_beside(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let written = self.dir.create_file(name).and_then(|file| {

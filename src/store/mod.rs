@@ -11,8 +11,9 @@ mod reading_copy;
 mod record;
 pub mod root;
 mod save;
+mod unfinished;
 
-pub use error::{Cause, Error, Result};
+pub use error::{Cause, During, Error, Result};
 pub use os::{literal_path, plain_path};
 pub use output_file::OutputFile;
 pub use record::rewrite_record;

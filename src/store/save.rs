@@ -11,9 +11,12 @@ use super::error::{During, Error, Result, retry_while_missing};
 use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
 use super::reading_copy::ReadingCopy;
 use super::root::Root;
+use super::unfinished::Unfinished;
 
 pub struct Request {
     pub root: Root,
+    /// Used if no file can be made under `root`.
+    pub spare_root: Option<Root>,
     pub session_id: String,
     pub suggested_name: Vec<u16>,
     pub fsync: bool,
@@ -47,6 +50,8 @@ struct Files {
     copy: Option<ReadingCopy>,
     /// The same, once the text has ended.
     whole_copy: Option<Draft>,
+    /// It is last, so that it is dropped after the drafts.
+    unfinished: Option<Unfinished>,
 }
 
 impl Save {
@@ -87,6 +92,15 @@ impl Save {
         Some(saved.inspect_err(|error| tracing::warn!(%error, "not saved")))
     }
 
+    /// Makes what has been written, and what will be, a spill of another name until the save ends.
+    pub fn name_unfinished(&mut self, suggested_name: &[u16], record: &str) -> Result<PathBuf> {
+        let files = self.take_files();
+        let files = self.files.insert(files).as_mut().map_err(|error| error.clone())?;
+        let (unfinished, path) = Unfinished::name(&mut files.original, suggested_name, record)?;
+        files.unfinished = Some(unfinished);
+        Ok(path)
+    }
+
     pub fn set_record(&mut self, record: String) {
         self.request.record = Some(record);
     }
@@ -99,9 +113,16 @@ impl Save {
 impl Files {
     fn create(request: &Request) -> Result<Self> {
         let (id, session_dir) = (Id::random(), layout::session_dir_name(&request.session_id));
-        let destination = Destination { root: request.root.clone(), session_dir, fsync: request.fsync };
-        let original = Draft::create(&destination, id.partial_name())?;
-        Ok(Self { id, original, copy: request.reading_copy.then(|| ReadingCopy::new(id)), whole_copy: None })
+        let create_under = |root: &Root| {
+            let destination =
+                Destination { root: root.clone(), session_dir: session_dir.clone(), fsync: request.fsync };
+            Draft::create(&destination, id.partial_name())
+        };
+        let original = create_under(&request.root).or_else(|error| {
+            request.spare_root.as_ref().and_then(|root| create_under(root).ok()).ok_or(error)
+        })?;
+        let copy = request.reading_copy.then(|| ReadingCopy::new(id));
+        Ok(Self { id, original, copy, whole_copy: None, unfinished: None })
     }
 
     fn write(mut self, request: &Request, block: &[u8], least_to_come: u64) -> Result<Self> {

@@ -1,0 +1,95 @@
+/** `run`. It comes before every command that an agent types, so a short output loads as little as it can. */
+
+import { RunningCommand, type SaveOptions } from '#native'
+import { isErrno } from '../../errors.ts'
+import { bundleRoot, resolveUserPath, tempDir } from '../../paths.ts'
+import { shortCommand, type SpillRecord } from '../../record.ts'
+import { expireOwnSpills, ownSessionId } from '../../store/own-spills.ts'
+import { UsageError, type Options } from '../arguments.ts'
+import { messageOf, printError, printLine, signed } from '../output.ts'
+import { maxBytesOf, sizeOf } from '../sizes.ts'
+import { follow } from './follow.ts'
+import { catchSignals, dieOnExit } from './signals.ts'
+
+const TOOL = 'run'
+/** Claude Code and Codex cut a failed command's output to 10,000 characters, and name no file. */
+const FAILURE_BYTES = 9000
+
+export async function run(options: Options, words: string[]): Promise<number> {
+  const [maxBytes, maxSavedBytes] = [maxBytesOf(options), sizeOf('max-saved', options['max-saved'] ?? '1GiB')]
+  const record = recordOf(options.command ?? words.map(quoted).join(' '))
+  const saveOptions = saveOptionsOf(options, record.sessionId)
+
+  let command: RunningCommand
+  const releaseSignals = catchSignals((signal) => command?.passOn(signal))
+  try {
+    command = new RunningCommand({
+      command: options.command ?? words,
+      maxHeldBytes: maxBytes,
+      maxSavedBytes,
+      save: saveOptions,
+      preview: { style: 'digest', maxBytes, command: record.command },
+    })
+  } catch (error) {
+    return cannotStart(words[0] ?? 'sh', error)
+  }
+  const { exitCode, groupSignal, isOutputOpen } = await follow(command, record)
+
+  const seenBytes = exitCode !== 0 && options['max-bytes'] === undefined ? FAILURE_BYTES : maxBytes
+  const saved =
+    command.bytes <= seenBytes
+      ? await command.discard()
+      : await (
+          await import('./save.ts')
+        ).save(command, {
+          record: { ...record, exitCode, failed: exitCode !== 0 },
+          maxSavedBytes,
+          digestBytes: command.bytes > maxBytes ? seenBytes : undefined,
+        })
+
+  // Printing can wait on its reader without end.
+  releaseSignals()
+  command.printHeld()
+  if (saved?.digest) await printLine(saved.digest)
+  if (saved?.note) command.printNote(signed(saved.note))
+  if (isOutputOpen)
+    command.printNote(signed('the command left a process running, whose later output is dropped'))
+  if (saved?.path) await expireOwnSpills(saved.path)
+  if (groupSignal) dieOnExit(groupSignal)
+  return exitCode
+}
+
+function recordOf(command: string): SpillRecord & { sessionId: string } {
+  const project = workingDirectory()
+  const sessionId = ownSessionId(TOOL, project ?? '')
+  return { tool: TOOL, command: shortCommand(command), failed: false, project, sessionId }
+}
+
+function workingDirectory(): string | undefined {
+  try {
+    return process.cwd()
+  } catch {
+    // It has been deleted, which need not trouble the command.
+    return undefined
+  }
+}
+
+function saveOptionsOf({ root: [root, another] = [] }: Options, sessionId: string): SaveOptions {
+  if (another !== undefined) throw new UsageError('run takes one --root')
+  // An agent's sandbox may forbid writing to the home.
+  const where = root ? { root: resolveUserPath(root) } : { root: bundleRoot(), spareTempDir: tempDir() }
+  return { ...where, sessionId, suggestedName: 'run.txt', readingCopy: true, mayGoUnsaved: true }
+}
+
+/** With the exit code that a shell would give. */
+function cannotStart(name: string, error: unknown): number {
+  const isMissing = isErrno(error, 'ENOENT')
+  const cause = isMissing ? 'command not found' : `cannot be run (${messageOf(error)})`
+  const advice = /[\s|&;<>=]/.test(name) ? `. To run a line in the shell, use: run -c 'LINE'` : ''
+  printError(`${name}: ${cause}${advice}`)
+  return isMissing ? 127 : 126
+}
+
+function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`
+}
