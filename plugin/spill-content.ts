@@ -1,6 +1,6 @@
 /** `spill` of `./standalone`: a text or a stream in, and what a model should see of it out. */
 
-import { assertString, assertText, invalidValue } from './errors.ts'
+import { assertString, assertText, invalidType, invalidValue } from './errors.ts'
 import { closingLines } from './notice.ts'
 import { nativeOptions, type PreviewOptions } from './preview.ts'
 import { shortCommand } from './record.ts'
@@ -28,6 +28,8 @@ export interface SpillOptions extends PreviewOptions {
   showExitCode?: boolean
   /** One line to put above the notice, as `[... marker ...]`. */
   marker?: string
+  /** Gives the path that the notice names for the spill or its reading copy, such as a link that the model may read. */
+  locate?: (path: string) => string
 }
 
 const CHECKED = {
@@ -57,7 +59,8 @@ export async function spillContent(
 ): Promise<SpillResult> {
   const preview = nativeOptions(options)
   const { sessionId = `standalone ${new Date().toISOString().slice(0, 10)}`, name = 'result.txt' } = options
-  const { command, signal, whenUnsaved = 'reject' } = options
+  const { command, signal, whenUnsaved = 'reject', locate } = options
+  if (locate !== undefined && typeof locate !== 'function') throw invalidType('locate', 'a function', locate)
   const mayGoUnsaved = oneOf('reject', 'preview')(whenUnsaved, 'whenUnsaved') === 'preview'
   const { marker, showExitCode, ...origin } = readSettings(options, CHECKED)
   if (!isAsyncIterable(given)) assertText(given, 'content')
@@ -78,7 +81,13 @@ export async function spillContent(
         spills.save({ ...request, content, preview: { ...preview, exitCode }, record }),
       )
   const closing = closingLines(showExitCode ? (await ending()).exitCode : undefined, marker)
-  return resultOf(saved, { preview, closing })
+  if (!locate || saved.error) return resultOf(saved, { preview, closing })
+  try {
+    const located = { path: locate(saved.path), readingCopy: saved.readingCopy && locate(saved.readingCopy) }
+    return { ...(await resultOf({ ...saved, ...located }, { preview, closing })), path: saved.path }
+  } finally {
+    saved.preview?.close()
+  }
 }
 
 /** Rejects if the size is too small to name the file. */

@@ -176,3 +176,11 @@ test('the record says where the content came from', async (t) => {
   t.like(JSON.parse(read(path.replace(/-[^-]*$/, '.record.json'))), origin)
   await t.throwsAsync(spill('', { maxBytes: 9, capBytes: -1 }), { message: /"capBytes"/ })
 })
+
+test('the notice names what locate gives, within maxBytes, and the result names the spill', async (t) => {
+  const { spill } = open(t)
+  const locate = (path) => `/${'elsewhere/'.repeat(20)}${basename(path)}`
+  const { text, path } = await spill('x'.repeat(9000), { maxBytes: 1200, locate })
+  t.deepEqual([noticeOf(text).locator, read(path).length], [locate(path), 9000])
+  t.true(text.includes(locate(path.replace(/-[^-]*$/, '.readable.txt'))) && Buffer.byteLength(text) <= 1200)
+})
