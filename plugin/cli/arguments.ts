@@ -12,7 +12,8 @@ Commands:
   stats     Say how much was spilled, and how much of it the model was shown
   prune     Remove spills; needs --older-than, --max-size, --session or --project
   preview   Print the digest of FILE, or of stdin
-  doctor    Check the binary, the roots and each harness profile
+  setup     Give another agent the digest: setup pi | opencode | claude-code
+  doctor    Check the binary, the roots, each harness profile and each agent that is set up
 
 Options:
   --root DIR          Where to look; can be repeated. For run, where to save
@@ -29,6 +30,8 @@ Options:
   --max-saved SIZE    run: the most to save; the rest is only digested (default: 1GiB)
   -c, --command LINE  run: a line for the shell, in place of a command
   --explain           preview: say which form was chosen, and why each line is shown
+  --remove            setup: undo it
+  --shell-prefix      setup claude-code: also reach the output of commands that fail
   --json              list, stats, prune, doctor: print JSON
   -h, --help          Print this help
   -V, --version       Print the version
@@ -50,6 +53,8 @@ const OPTIONS = {
   'max-saved': { type: 'string' },
   command: { type: 'string', short: 'c' },
   explain: { type: 'boolean' },
+  remove: { type: 'boolean' },
+  'shell-prefix': { type: 'boolean' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'V' },
@@ -62,12 +67,13 @@ const ACCEPTED: Record<Command, (keyof Options)[]> = {
   show: ['root', 'session', 'project', 'failed', 'last', 'digest', 'max-bytes'],
   prune: ['root', 'json', 'session', 'project', 'older-than', 'max-size', 'dry-run'],
   preview: ['max-bytes', 'explain'],
+  setup: ['remove', 'shell-prefix'],
   doctor: ['root', 'json'],
 }
 
-const MAX_OPERANDS: Partial<Record<Command, number>> = { run: Infinity, preview: 1, show: 1 }
+const MAX_OPERANDS: Partial<Record<Command, number>> = { run: Infinity, preview: 1, show: 1, setup: 1 }
 
-type Command = 'run' | 'list' | 'stats' | 'show' | 'prune' | 'preview' | 'doctor'
+type Command = 'run' | 'list' | 'stats' | 'show' | 'prune' | 'preview' | 'setup' | 'doctor'
 export type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values']
 
 export class UsageError extends Error {}
@@ -82,7 +88,7 @@ export function parseCommandLine(args: string[]): {
   if (options.help || command === 'help') return { command: 'help', options, operands }
   if (options.version) return { command: 'version', options, operands }
   if (command === undefined)
-    throw new UsageError('give a command: run, list, show, stats, prune, preview or doctor')
+    throw new UsageError('give a command: run, list, show, stats, prune, preview, setup or doctor')
   if (!isCommand(command)) throw new UsageError(`unknown command "${command}"`)
   const terminator = tokens.find((token) => token.kind === 'option-terminator')
   const endsInCommand =

@@ -24,6 +24,7 @@ async function main(argv: string[]): Promise<number> {
       show: () => import('./show.ts'),
       prune: () => import('./prune.ts'),
       preview: () => import('./preview.ts'),
+      setup: () => import('./setup/index.ts'),
       doctor: () => import('./doctor/index.ts'),
     }
     const { run }: Command = await load[command]()

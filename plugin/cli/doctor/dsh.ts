@@ -1,14 +1,8 @@
 /** Asks the harness what a profile comes to. */
 
-import { execFile } from 'node:child_process'
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
-import { promisify } from 'node:util'
 import { parse } from 'yaml'
 import { messageOf } from '../output.ts'
-
-const ON_WINDOWS = process.platform === 'win32'
-const TIMEOUT_MS = 60_000
+import { runProgram } from '../setup/program.ts'
 
 /** A `!!js` value. */
 export class Expression {
@@ -36,23 +30,13 @@ export interface Dump {
   skipped: { file: string; reason: string }[]
 }
 
-export function findDsh(): string | undefined {
-  const dirs = process.env.PATH?.split(delimiter).filter(Boolean) ?? []
-  return dirs.map((dir) => join(dir, ON_WINDOWS ? 'dsh.cmd' : 'dsh')).find((path) => existsSync(path))
-}
-
 /** Rejects, in the harness's own words, where the profile would not boot. */
 export async function dump(
   dsh: string,
   profile: string,
   flag: '--dump-config' | '--dump-default-config',
 ): Promise<Dump> {
-  const args = ['--profile', profile, flag]
-  const options = { timeout: TIMEOUT_MS, env: { ...process.env, DSH_TELEMETRY_DISABLED: '1' } }
-  // Only a shell can run a .cmd file, and no name on Windows holds a quote.
-  const running = ON_WINDOWS
-    ? promisify(execFile)([dsh, ...args].map((word) => `"${word}"`).join(' '), { ...options, shell: true })
-    : promisify(execFile)(dsh, args, options)
+  const running = runProgram(dsh, ['--profile', profile, flag], { DSH_TELEMETRY_DISABLED: '1' })
   const { stdout, stderr } = await running.catch((error: unknown) => {
     const message = messageOf(error)
     throw new Error(

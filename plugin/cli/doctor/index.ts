@@ -1,5 +1,6 @@
 import type { Options } from '../arguments.ts'
 import { messageOf, type Report } from '../output.ts'
+import { checkAgents } from './agents.ts'
 import type { Finding } from './finding.ts'
 import { checkProfiles } from './profiles.ts'
 
@@ -9,7 +10,7 @@ export async function run(options: Options): Promise<Report> {
   const profiles = await checkProfiles(loads)
   const roots = loads ? await (await import('./roots.ts')).checkRoots(options.root, profiles.roots) : []
 
-  const findings = [binary, ...roots, ...profiles.findings]
+  const findings = [binary, ...roots, ...profiles.findings, ...checkAgents()]
   const ok = findings.every((finding) => finding.status !== 'fail')
   const lines = findings.flatMap(({ status, subject, message, remedy }) => [
     `${status.padEnd(4)}  ${subject}: ${message}`,

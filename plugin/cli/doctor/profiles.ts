@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { inHarnessHome } from '../../paths.ts'
 import { messageOf } from '../output.ts'
-import { findDsh } from './dsh.ts'
+import { findProgram } from '../setup/program.ts'
 import type { Finding } from './finding.ts'
 import { checkPatches } from './patches.ts'
 import { patchFiles, Profile } from './profile.ts'
@@ -17,7 +17,7 @@ interface Checked {
 }
 
 export async function checkProfiles(binaryLoads: boolean): Promise<Checked> {
-  const [dir, dsh] = [inHarnessHome('profiles'), findDsh()]
+  const [dir, dsh] = [inHarnessHome('profiles'), findProgram('dsh')]
   const names = existsSync(dir)
     ? readdirSync(dir).filter((name) => existsSync(join(dir, name, 'package.json')))
     : []
