@@ -31,6 +31,7 @@ const TASKS = {
     if (args.length === 0) run('cargo', ['test', '--locked'])
     runBin('ava', 'ava', args, 'inherit')
   },
+  'test:agents': (args) => node('scripts/test-agents.ts', ...args),
   lint() {
     run('cargo', ['fmt', '--all', '--check'])
     run('cargo', ['clippy', '--locked', '--all-targets', '--', '-D', 'warnings'])
