@@ -18,7 +18,13 @@ function mount(config) {
 }
 
 test('the digest bounds the text beside images, and keeps them in their order', async (t) => {
-  const content = [image('a'), text(lines(90_000)), image('b'), text('\nerror: last\n'), image('c')]
+  const content = [
+    image('a'),
+    text(lines(90_000)),
+    image('b'),
+    text(`${lines(2000)}\nerror: last\n`),
+    image('c'),
+  ]
   const [digest, ends] = [await mount(), await mount({ preview: 'ends' })]
   for (const registry of [digest, ends]) registry.define('tool', content)
   const [first, shown, ...rest] = (await digest.call('tool')).content
