@@ -226,6 +226,42 @@ test("with whenUnsaved: 'preview', a result that cannot be saved is still bounde
   }
 })
 
+const image = (attachmentId) => ({ type: 'image', attachment: { attachmentId, mediaType: 'image/png' } })
+
+async function contentBy(config, content) {
+  const registry = await mountRegistry([
+    [Store, { root: scratch() }],
+    [ourPolicy, { preview: 'digest', ...config }],
+  ])
+  registry.define('tool', content)
+  return (await registry.call('tool')).content
+}
+
+test('a short caption stays beside its image, and the spill holds all of the text', async (t) => {
+  const captioned = [text('Before\n'), image('a'), text('After\n'), image('b')]
+  const content = [...captioned, text(BIG), image('c'), text('中'.repeat(171)), image('d'), text('The end')]
+  const shown = await contentBy(DIGEST, content)
+  t.deepEqual(shown.toSpliced(4, 1), [...captioned, image('c'), image('d'), text('The end')])
+  t.is(read(noticeOf(shown[4].text).locator), textOf(content))
+})
+
+test('however many captions there are, the result stays within its limits', async (t) => {
+  const content = Array.from({ length: 300 }, (_, n) => [text(`${n} ${lines(200)}\n`), image(`${n}`)]).flat()
+  for (const [config, maxBytes, bytesPerBlock = 0] of [
+    [{ maxInlineBytes: 9000 }, 9000],
+    [{ maxInlineBytes: 9000, maxPreviewBytes: 'auto' }, 9000],
+    [{ maxInlineBytes: 50_000, maxPreviewBytes: 4000 }, 4000],
+    [{ maxInlineTokens: 2000 }, 8000, 16],
+  ]) {
+    const shown = await contentBy(config, content)
+    const texts = shown.filter(({ type }) => type === 'text')
+    t.deepEqual(shown.slice(0, 6), content.slice(0, 6))
+    t.is(shown.length - texts.length, 300)
+    t.true(textOf(texts).length + bytesPerBlock * texts.length <= maxBytes)
+    t.is(read(noticeOf(texts.at(-1).text).locator), textOf(content))
+  }
+})
+
 test('a choice that does not exist fails at load', async (t) => {
   for (const key of ['preview', 'whenUnsaved'])
     await t.throwsAsync(shownBy({ ...DIGEST, [key]: 'other' }), { message: new RegExp(`"${key}" must be`) })

@@ -5,6 +5,7 @@ import type { SpillSource } from '@deepseek-ai/dsh-spill'
 import type { PostToolDecision, ToolExecution, ToolExecutionResult } from '@deepseek-ai/dsh-tools'
 import type { SpillRecord } from '../record.ts'
 import type { Cap } from './cap.ts'
+import { captionsOf } from './captions.ts'
 import type { PreviewSettings } from './config.ts'
 import { textsOf, withText, type Content } from './content.ts'
 import { describeCall, stderrOffsetOf } from './describe.ts'
@@ -47,7 +48,8 @@ export function listen(ctx: Context, currentCap: () => Cap | undefined, settings
         record: record && { ...record, capBytes: cap.replacementBytes },
         signal: result && exec.signal,
       }
-      return withText(content, await replace(ctx, oversized, limits))
+      const { captions, left } = captionsOf(content, limits)
+      return withText(content, await replace(ctx, oversized, left), captions)
     } catch (error) {
       const { toolName, label } = source
       if (!(result && exec.signal.aborted))
