@@ -2,12 +2,13 @@
 
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import test from 'ava'
 import * as native from 'dsh-spill-native/native'
+import { openSpills } from 'dsh-spill-native/standalone'
 import { cli } from '../support/cli.js'
 import { testWith } from '../support/needs.js'
-import { lines, mountStore, read, scratch } from '../support/store.js'
+import { DAY, lines, mountStore, read, scratch, setAge } from '../support/store.js'
 
 /** Only ever add to this. */
 const RELEASED = {
@@ -31,8 +32,11 @@ const ADDED = {
     surveyText`,
 }
 
+/** What the third, 4c3845a, added. */
+const ADDED_NEXT = { '/native': 'rewriteRecord spillIdOf steadyNow' }
+
 test('every name that a release exported is exported', async (t) => {
-  for (const [entry, names] of [RELEASED, ADDED].flatMap(Object.entries)) {
+  for (const [entry, names] of [RELEASED, ADDED, ADDED_NEXT].flatMap(Object.entries)) {
     const exported = await import(`dsh-spill-native${entry}`)
     t.deepEqual(
       names.split(/\s+/).filter((name) => !(name in exported)),
@@ -135,3 +139,143 @@ testWith('a child Node')('a root in format 2 keeps its records, and its ledger s
   })
   for (const [path, text] of Object.entries(stored)) t.is(read(path), text)
 })
+
+test("a program that uses what the third release added to './native' gets the same results", async (t) => {
+  const [root, content] = [scratch(), `${lines(30_000)}\nerror: buried\n${lines(30_000)}`]
+  const save = { root, sessionId: 's', suggestedName: 'a' }
+  const hints = { auto: true, command: 'make', exitCode: 1, stderrAt: Infinity }
+  const stream = new native.TextStream({ save, preview: { style: 'digest', maxBytes: 50_000, ...hints } })
+  await stream.write(content)
+  const { path, preview } = await stream.finish({ exitCode: 2, record: 'a long record\n' })
+  t.deepEqual(await preview.renderAside(900), preview.render(900))
+  t.true(preview.wantedBytes > 0 && preview.explain(900).includes('error: buried'))
+  preview.close()
+  t.deepEqual(preview.render(900), ['', 60_015])
+
+  await native.rewriteRecord(path, 'shorter')
+  const scope = {
+    roots: [{ path: root, pruneWhenEmpty: false }],
+    sessionDir: basename(dirname(path)),
+    withRecords: true,
+  }
+  const id = basename(path).slice(0, 12)
+  t.like((await native.list(scope)).sessions[0].files, [
+    { path, role: 'spill', id, record: 'shorter      \n' },
+  ])
+  t.deepEqual([native.spillIdOf(basename(path)), native.spillIdOf('other')], [id, null])
+  t.true(Math.abs(native.steadyNow() - Date.now()) < DAY)
+
+  const unsaved = {
+    ...save,
+    root: join(path, 'root'),
+    content,
+    mayGoUnsaved: true,
+    preview: { style: 'ends', maxBytes: 99 },
+  }
+  const failed = await native.saveText(unsaved)
+  t.true(failed.error instanceof Error && failed.path === undefined && failed.preview.lines === 1937)
+
+  const shellPath = join(scratch(), 'stdout.log')
+  fs.writeFileSync(shellPath, 'one 中 one two', { mode: 0o600 })
+  const file = await native.openShellFile(shellPath)
+  const slice = await file.slice(4, 7)
+  t.deepEqual(
+    await Promise.all([file.findLast('one', 0, 15), file.advance(4, 3), file.textBytes(), slice.text()]),
+    [11, 7, 15, '中'],
+  )
+  for (const each of [file, slice]) each.close()
+})
+
+test("a program that uses the third release's options of spill gets no line that it did not ask for", async (t) => {
+  const { spill, close } = openSpills({ root: scratch() })
+  const options = { maxBytes: 900, command: 'make', exitCode: Promise.resolve(2), whenUnsaved: 'preview' }
+  const { text, path, bytes } = await spill(ReadableStream.from([lines(9000), '\nthe end\n']), options)
+  await close()
+  t.regex(text, /\nthe end\n+\(Omitted \d+ bytes\. Full formatted result stored at: .*\)$/)
+  t.true(bytes === 9009 && read(path).length === bytes && Buffer.byteLength(text) <= 900)
+})
+
+/** A spill as the third release's `run` left it: its record has a size that was added in place. */
+function storedByRun(root) {
+  const [project, text] = [scratch(), `${lines(30_000)}\nerror: buried\n`]
+  const sessionId = `dsh-spill-native run 2026-12-01 ${project}`
+  const record = {
+    tool: 'run',
+    project,
+    command: 'make',
+    exitCode: 2,
+    failed: true,
+    sessionId,
+    shownBytes: 700,
+  }
+  const session = join(root, `session-${createHash('sha256').update(sessionId).digest('hex').slice(0, 12)}`)
+  const path = join(session, '0123456789ab-run.txt')
+  fs.mkdirSync(session, { mode: 0o700 })
+  fs.writeFileSync(path, text, { mode: 0o600 })
+  const stored = `${JSON.stringify({ version: 1, ...record, capBytes: 2000 })}       \n`
+  fs.writeFileSync(join(session, '0123456789ab.record.json'), stored, { mode: 0o600 })
+  return { session, path, text, record }
+}
+
+testWith('a child Node')("the third release's flags and --json fields work on what it stored", async (t) => {
+  const root = scratch()
+  const { session, path, text, record } = storedByRun(root)
+  const { project, sessionId } = record
+  const filters = ['--root', root, '--session', sessionId, '--project', project]
+  const json = async (...args) => (await cli([...args, '--json'])).json
+  const [bytes, modifiedMs] = [30_015, fs.statSync(path).mtimeMs]
+
+  const listed = await json('list', ...filters, '--failed')
+  t.like(listed, {
+    sessions: [
+      { name: basename(session), root, fileCount: 1, bytes, project, sessionId, parentSessionId: null },
+    ],
+    files: [{ path, role: 'spill', id: '0123456789ab', bytes, record }],
+    fileCount: 1,
+    bytes,
+  })
+  t.true([listed.sessions[0], listed.files[0]].every((each) => Math.abs(each.modifiedMs - modifiedMs) < 1))
+  const totals = { spills: 1, spilledBytes: bytes, measuredSpills: 1, shownBytes: 700, stockBytes: 2000 }
+  const stats = await json('stats', ...filters, '--failed')
+  t.like(stats, { ...totals, commands: [{ command: 'make', ...totals }] })
+  const pruned = await json('prune', ...filters, '--older-than', '7d', '--max-size', '0', '--dry-run')
+  t.like(pruned, { dryRun: true, removedFiles: 1, freedBytes: bytes, keptFiles: 0, keptBytes: 0 })
+  for (const { roots, warnings } of [listed, stats, pruned]) t.deepEqual([roots, warnings], [[root], []])
+  const { ok, findings } = await json('doctor', '--root', root)
+  t.like(findings[0], { status: 'ok', subject: 'binary' })
+  t.deepEqual([typeof ok, typeof findings[0].message], ['boolean', 'string'])
+
+  t.true((await cli(['show', ...filters, '--failed', '--last'])).stdout === text)
+  for (const args of [
+    ['show', '--root', root, '0123456789ab', '--digest'],
+    ['preview', path],
+    ['preview', path, '--explain'],
+  ])
+    t.regex((await cli([...args, '--max-bytes', '900'])).stdout, /error: buried/)
+  for (const flag of ['-h', '--help', '-V', '--version']) t.like(await cli([flag]), { status: 0 })
+})
+
+testWith('a child Node')(
+  "run keeps to the size that is set, and expires the third release's spills on their day",
+  async (t) => {
+    const root = scratch()
+    const [kept, expired] = [storedByRun(root), storedByRun(root)]
+    setAge(kept.path, 29 * DAY)
+    setAge(expired.path, 31 * DAY)
+    const command = [
+      process.execPath,
+      '-e',
+      'fs.writeFileSync(1, fs.readFileSync(process.argv[1])); process.exit(3)',
+      kept.path,
+    ]
+    const run = (size) => cli(['run', '--root', root, '--max-bytes', size, '--', ...command])
+    t.like(await run('40KB'), { status: 3, stdout: kept.text, stderr: '' })
+    const { status, stdout } = await run('900')
+    t.true(
+      status === 3 &&
+        stdout.length <= 900 &&
+        read(/stored at: (.*)\. Use read/.exec(stdout)[1]) === kept.text,
+    )
+    t.deepEqual([read(kept.path), fs.existsSync(expired.session)], [kept.text, false])
+  },
+)
