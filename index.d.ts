@@ -45,7 +45,10 @@ export declare class ShellFile {
   includes(text: string): Promise<boolean>
   /** The offset at which the last `text` between two offsets ends. */
   findLast(text: string, start: number, end: number): Promise<number | null>
-  /** The offset at which so many bytes of text end, if they start at `offset`. */
+  /**
+   * The offset at which so many bytes of text end, if they start at `offset`.
+   * @deprecated Only an earlier policy needed it.
+   */
   advance(offset: number, textBytes: number): Promise<number>
   /** What lies between two offsets. It has to be closed too. */
   slice(start: number, end: number): Promise<ShellFile>

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::pool::{self, JobQueue, Reply};
+use crate::pool::{JobQueue, Reply};
 use crate::preview::{NoPreview, Preview, Sink};
 use crate::store::{self, Request, Save, Saved};
 use crate::text::{BLOCK_BYTES, Block, Encoder, Text};
@@ -166,12 +166,16 @@ impl Pass {
         });
         let mut attempt = reply_to(saving).await?;
         while let Some(None) = attempt {
-            let _ = pool::tick().await;
             if is_aborted() {
                 self.abandon().await;
                 return Err(store::Error::ended());
             }
+            // Asked for before the attempt, so that a lock that is won during it is not slept through.
+            let chance = store::cleanup::next_chance();
             attempt = reply_to(self.file.as_ref().map(|file| file.run(Save::publish))).await?;
+            if let Some(None) = attempt {
+                let _ = chance.await;
+            }
         }
         let saved = match attempt.flatten() {
             Some(Err(error)) if !self.may_go_unsaved => return Err(error),

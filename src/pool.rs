@@ -35,24 +35,48 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     RUNTIME.handle().block_on(future)
 }
 
-/// Comes within about a millisecond. One thread serves all who wait, and ends when none do.
+/// Comes within about a millisecond.
 pub fn tick() -> Reply<()> {
-    static WAITING: Mutex<Option<Vec<oneshot::Sender<()>>>> = Mutex::new(None);
-    let ticker = || {
-        loop {
-            thread::sleep(Duration::from_millis(1));
-            let mut waiting = lock(&WAITING);
-            let Some(due) = waiting.take().filter(|due| !due.is_empty()) else { return };
-            *waiting = Some(Vec::new());
-            drop(waiting);
-            due.into_iter().for_each(|sender| _ = sender.send(()));
-        }
-    };
-    let ((sender, reply), mut waiting) = (oneshot::channel(), lock(&WAITING));
-    if waiting.is_some() || thread::Builder::new().name("dsh-spill-tick".into()).spawn(ticker).is_ok() {
-        waiting.get_or_insert_default().push(sender);
+    static TICKER: Ticker = Ticker::new(Duration::from_millis(1));
+    TICKER.next()
+}
+
+/// One thread serves all who wait, and ends when none do.
+pub struct Ticker {
+    interval: Duration,
+    /// `None` while there is no thread.
+    waiting: Mutex<Option<Vec<oneshot::Sender<()>>>>,
+}
+
+impl Ticker {
+    pub const fn new(interval: Duration) -> Self {
+        Self { interval, waiting: Mutex::new(None) }
     }
-    reply
+
+    pub fn next(&'static self) -> Reply<()> {
+        let ((sender, reply), mut waiting) = (oneshot::channel(), lock(&self.waiting));
+        if waiting.is_some()
+            || thread::Builder::new().name("dsh-spill-tick".into()).spawn(|| self.run()).is_ok()
+        {
+            waiting.get_or_insert_default().push(sender);
+        }
+        reply
+    }
+
+    pub fn tick_now(&self) {
+        let due = lock(&self.waiting).as_mut().map(std::mem::take);
+        due.into_iter().flatten().for_each(|sender| _ = sender.send(()));
+    }
+
+    fn run(&self) {
+        loop {
+            thread::sleep(self.interval);
+            if lock(&self.waiting).take_if(|due| due.is_empty()).is_some() {
+                return;
+            }
+            self.tick_now();
+        }
+    }
 }
 
 /// Locks through poisoning, so that one failed job cannot fail every later one.

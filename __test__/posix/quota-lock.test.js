@@ -17,12 +17,16 @@ import {
   scratch,
 } from '../support/store.js'
 
-/** A stopped process that has the lock. Resolves to a function that ends it. */
-async function holdLock(t, root) {
+const STOP = 'kill -STOP $$'
+/** To those who wait, the lock seems to change hands, so their patience lasts however slow the machine is. */
+const KEEP_STAMPING = 'while touch "$0" 9>&-; do sleep 0.1 9>&-; done'
+
+/** A process that has the lock, and `meanwhile` does that. Resolves to a function that ends it. */
+async function holdLock(t, root, meanwhile) {
   const { child, ended } = start([
     'sh',
     '-c',
-    'exec 9>>"$0"; flock 9; echo held; kill -STOP $$',
+    `exec 9>>"$0"; flock 9; echo held; ${meanwhile}`,
     ledgerOf(root),
   ])
   const release = () => (child.kill('SIGKILL'), ended)
@@ -34,7 +38,7 @@ async function holdLock(t, root) {
 testWith('flock')('saves that wait for the lock hold up nothing else, and an abort ends one', async (t) => {
   const { root, save, stream } = await mountStore({ root: scratch(), maxTotalBytes: 1e6 })
   await save('first')
-  const release = await holdLock(t, root)
+  const release = await holdLock(t, root, KEEP_STAMPING)
   const [controller, ended] = [new AbortController(), []]
   const waiting = Array.from({ length: 40 }, () => save('waits').then(() => ended.push('waiter')))
   const aborted = stream(ReadableStream.from(['aborted']), { signal: controller.signal })
@@ -54,7 +58,7 @@ testWith('flock')(
     const root = scratch()
     const old = Array.from({ length: 300 }, () => plant(root))
     await (await mountStore({ root, maxTotalBytes: 3000 })).save('')
-    const release = await holdLock(t, root)
+    const release = await holdLock(t, root, STOP)
     const { child, ended } = start(
       node(async (root) => {
         const { save } = await mountStore({ root, maxTotalBytes: 3000 })

@@ -57,6 +57,7 @@ impl ShellFile {
     }
 
     /// The offset at which so many bytes of text end, if they start at `offset`.
+    /// @deprecated Only an earlier policy needed it.
     #[napi(catch_unwind, ts_return_type = "Promise<number>")]
     pub fn advance<'env>(&self, env: &'env Env, offset: f64, text_bytes: f64) -> Result<Object<'env>> {
         self.read(env, move |file| file.advance(offset as u64, text_bytes as u64).map(|end| end as f64))

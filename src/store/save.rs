@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tracing::Span;
 
-use super::cleanup::{Quota, Reservation};
+use super::cleanup::{Moment, Quota, Reservation};
 use super::draft::{Destination, Draft};
 use super::error::{During, Error, Result, retry_while_missing};
 use super::layout::{self, Id, NAME_MAX, SHORT_NAME_MAX};
@@ -50,6 +50,8 @@ struct Files {
     copy: Option<ReadingCopy>,
     /// The same, once the text has ended.
     whole_copy: Option<Draft>,
+    /// When the quota was first asked for room.
+    first_asked: Option<Moment>,
     /// It is last, so that it is dropped after the drafts.
     unfinished: Option<Unfinished>,
 }
@@ -122,7 +124,7 @@ impl Files {
             request.spare_root.as_ref().and_then(|root| create_under(root).ok()).ok_or(error)
         })?;
         let copy = request.reading_copy.then(|| ReadingCopy::new(id));
-        Ok(Self { id, original, copy, whole_copy: None, unfinished: None })
+        Ok(Self { id, original, copy, whole_copy: None, first_asked: None, unfinished: None })
     }
 
     fn write(mut self, request: &Request, block: &[u8], least_to_come: u64) -> Result<Self> {
@@ -175,9 +177,10 @@ impl Files {
         Ok(Saved { path, reading_copy, warning: quota.and_then(|quota| quota.take_warning()) })
     }
 
-    fn reserve<'a>(&self, quota: &'a Arc<Quota>, request: &Request) -> Result<Option<Reservation<'a>>> {
+    fn reserve<'a>(&mut self, quota: &'a Arc<Quota>, request: &Request) -> Result<Option<Reservation<'a>>> {
         let session_dir = layout::session_dir_name(&request.session_id);
-        retry_while_missing(|| quota.reserve(&request.root.ensure()?, &session_dir, self.original.bytes()))
+        let (bytes, first_asked) = (self.original.bytes(), *self.first_asked.get_or_insert_with(Moment::now));
+        retry_while_missing(|| quota.reserve(&request.root.ensure()?, &session_dir, bytes, first_asked))
     }
 
     fn name_original(&mut self, suggested_name: &[u16]) -> Result<PathBuf> {

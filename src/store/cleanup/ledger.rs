@@ -16,7 +16,7 @@ use crate::store::layout;
 use crate::store::os::{self, Dir, Use};
 
 /// How long work that no save is waiting for may hold a thread while it waits for the lock.
-pub const BRIEFLY: Duration = Duration::from_millis(100);
+const BRIEFLY: Duration = Duration::from_millis(100);
 
 /// Stands in for the file's lock, within this process, where the filesystem has none.
 static WITHOUT_FILE_LOCKS: Mutex<()> = Mutex::new(());
@@ -26,11 +26,22 @@ pub struct Totals {
     pub bytes: u64,
     /// About how many there are, which tells how long counting them would take.
     pub spills: u64,
-    /// Changes whenever the files are counted again.
+    /// Changes whenever the files are counted again. It is the [`Moment`] at which a count under the lock
+    /// began, and random for any other count, as for all those of earlier releases.
     pub count_id: u64,
     /// All that has come and gone, so that a count that was made meanwhile can allow for it.
     pub added: u64,
     pub removed: u64,
+}
+
+/// Nanoseconds on the wall clock, which all processes share.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Moment(pub u64);
+
+impl Moment {
+    pub fn now() -> Self {
+        Self(SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos() as u64)
+    }
 }
 
 const FIELDS: usize = 5;
@@ -47,6 +58,10 @@ impl Totals {
         self.removed = self.removed.wrapping_add(bytes);
     }
 
+    pub fn were_counted_since(&self, moment: Moment) -> bool {
+        (moment.0..=Moment::now().0).contains(&self.count_id)
+    }
+
     fn encode(self) -> Vec<u8> {
         let fields: [_; FIELDS] = [self.bytes, self.spills, self.count_id, self.added, self.removed];
         let body = fields.map(u64::to_le_bytes).concat();
@@ -60,10 +75,43 @@ impl Totals {
     }
 }
 
-/// Holds the lock until it is dropped.
-pub struct Ledger {
+/// Lets go of its lock, if it has that, when it is dropped.
+pub struct LedgerFile {
     file: File,
     path: PathBuf,
+    is_locked: bool,
+}
+
+impl LedgerFile {
+    pub fn open(root: &Dir) -> Result<Self> {
+        let path = path_in(root);
+        Ok(Self {
+            file: open_or_create(root, &layout::ledger_name()).during("open", &path)?,
+            path,
+            is_locked: false,
+        })
+    }
+
+    /// It waits for as long as it takes, which with a stopped process is for ever.
+    pub fn wait_for_lock(&mut self) -> io::Result<()> {
+        self.file.lock().map(|()| self.is_locked = true)
+    }
+}
+
+impl Drop for LedgerFile {
+    fn drop(&mut self) {
+        if self.is_locked {
+            // Shows those who wait that the lock changes hands, even if nothing was written.
+            let _ = self.file.set_modified(SystemTime::now());
+            // Closing would not do, while a child that is being spawned has a copy of the descriptor.
+            let _ = self.file.unlock();
+        }
+    }
+}
+
+/// Holds the lock until it is dropped.
+pub struct Ledger {
+    stored: LedgerFile,
     /// `None` if it is new or damaged.
     pub totals: Option<Totals>,
     stand_in: Option<MutexGuard<'static, ()>>,
@@ -73,30 +121,35 @@ impl Ledger {
     /// Fails with [`Error::is_busy`] if another keeps the lock for longer than `patience`. The system frees
     /// the lock of a process that is killed, but not of one that is stopped.
     pub fn lock(root: &Dir, patience: Duration) -> Result<Self> {
-        let (name, deadline) = (layout::ledger_name(), Instant::now() + patience);
-        let path = root.path().join(&name);
+        let deadline = Instant::now() + patience;
         retry_while_missing(|| {
-            let file = open_or_create(root, &name).during("open", &path)?;
-            let stand_in = match lock_by(&file, deadline).during("flock", &path) {
+            let mut stored = LedgerFile::open(root)?;
+            let stand_in = match lock_by(&stored.file, deadline).during("flock", &stored.path) {
                 Ok(true) => None,
-                Ok(false) => return Err(Error::busy(&path)),
+                Ok(false) => return Err(Error::busy(&stored.path)),
                 Err(error) if matches!(error.code, "ENOLCK" | "ENOTSUP" | "EOPNOTSUPP" | "ENOSYS") => {
                     Some(pool::lock(&WITHOUT_FILE_LOCKS))
                 }
                 Err(error) => return Err(error),
             };
-            let mut ledger = Self { file, path: path.clone(), totals: None, stand_in };
-            if !os::has_name(&ledger.file).during("fstat", &path)? {
-                return Err(Error::refused("ENOENT", "flock", &path, "it was removed"));
-            }
-            let mut stored = Vec::with_capacity(64);
-            (&ledger.file)
-                .take(FIELDS as u64 * 8 + CHECKSUM_BYTES as u64)
-                .read_to_end(&mut stored)
-                .during("read", &path)?;
-            ledger.totals = Totals::decode(&stored);
-            Ok(ledger)
+            stored.is_locked = stand_in.is_none();
+            Self::read(stored, stand_in)
         })
+    }
+
+    /// `None` unless the file is still the ledger of `root`, and can be read.
+    pub fn of_locked(stored: LedgerFile, root: &Dir) -> Option<Self> {
+        (stored.path == path_in(root)).then(|| Self::read(stored, None).ok())?
+    }
+
+    fn read(stored: LedgerFile, stand_in: Option<MutexGuard<'static, ()>>) -> Result<Self> {
+        let LedgerFile { file, path, .. } = &stored;
+        if !os::has_name(file).during("fstat", path)? {
+            return Err(Error::refused("ENOENT", "flock", path, "it was removed"));
+        }
+        let mut bytes = Vec::with_capacity(64);
+        file.take(FIELDS as u64 * 8 + CHECKSUM_BYTES as u64).read_to_end(&mut bytes).during("read", path)?;
+        Ok(Self { stored, totals: Totals::decode(&bytes), stand_in })
     }
 
     /// For those who have no quota of their own, and so make no ledger.
@@ -116,17 +169,12 @@ impl Ledger {
 
     pub fn write(&mut self, totals: Totals) -> Result<()> {
         self.totals = Some(totals);
-        os::write_all_at(&self.file, &totals.encode(), 0).during("write", &self.path)
+        os::write_all_at(&self.stored.file, &totals.encode(), 0).during("write", &self.stored.path)
     }
 }
 
-impl Drop for Ledger {
-    fn drop(&mut self) {
-        // Shows those who wait that the lock changes hands, even if nothing was written.
-        let _ = self.file.set_modified(SystemTime::now());
-        // Closing would not do, while a child that is being spawned has a copy of the descriptor.
-        let _ = self.file.unlock();
-    }
+fn path_in(root: &Dir) -> PathBuf {
+    root.path().join(layout::ledger_name())
 }
 
 fn open_or_create(root: &Dir, name: &str) -> io::Result<File> {

@@ -1,7 +1,9 @@
 //! Bounds the bytes under one root, across processes. Space is reserved under the ledger's lock when a file is
 //! about to be named, and old spills are removed for it only once it has been.
 
+mod claim;
 mod patience;
+mod queue;
 mod reservation;
 mod scan;
 
@@ -11,13 +13,16 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::clock::steady_now_ms;
-use super::ledger::{BRIEFLY, Ledger, Totals};
+use super::ledger::{Ledger, Moment, Totals};
 use super::walk::{CheckedDir, ScopedRoot};
 use super::warnings::Warnings;
 use crate::pool::{self, lock};
 use crate::store::error::{During, Error, Result};
 use crate::store::os::{Dir, plain_path};
+use claim::Claim;
 use patience::Patience;
+use queue::Queue;
+pub use queue::next_chance;
 pub use reservation::Reservation;
 use scan::Scan;
 
@@ -30,6 +35,9 @@ const FEW_SPILLS: u64 = 256;
 const MANY_SPILLS: u64 = 2048;
 /// Routine scans of a larger root are at least this many times their own length apart.
 const SCAN_SPACING: u32 = 20;
+/// A count is left to another process only while the excess is within this share of the limit, since that
+/// process may have been stopped.
+const SHARED_EXCESS_DIVISOR: u64 = 16;
 
 pub struct Quota {
     limit: u64,
@@ -37,6 +45,7 @@ pub struct Quota {
     /// The last scan, and its root. To avoid deadlock, lock this first and the ledger second.
     last_scan: Mutex<Option<(PathBuf, Scan)>>,
     is_scanning: AtomicBool,
+    queue: Arc<Queue>,
     patience: Patience,
     /// What was saved without the lock.
     unrecorded_bytes: AtomicU64,
@@ -54,7 +63,8 @@ enum Warning {
 #[derive(Clone, Copy, PartialEq)]
 enum Total {
     Checked,
-    MayBeStale,
+    /// A count that any process has begun since this moment, when the save first asked, will do as a check.
+    MayBeStale(Moment),
 }
 
 impl Quota {
@@ -64,6 +74,7 @@ impl Quota {
             may_remove,
             last_scan: Mutex::default(),
             is_scanning: AtomicBool::new(false),
+            queue: Arc::default(),
             patience: Patience::default(),
             unrecorded_bytes: AtomicU64::new(0),
             warning: Mutex::new(Warning::None),
@@ -82,8 +93,9 @@ impl Quota {
         root: &Path,
         session_dir: &str,
         bytes: u64,
+        first_asked: Moment,
     ) -> Result<Option<Reservation<'_>>> {
-        match self.reserve_now(root, session_dir, bytes) {
+        match self.reserve_now(root, session_dir, bytes, first_asked) {
             Err(error) if error.is_busy() && self.patience.has_run_out(&error.path) => {
                 self.unrecorded_bytes.fetch_add(bytes, Relaxed);
                 self.warn(format!(
@@ -112,8 +124,14 @@ impl Quota {
         }
     }
 
-    fn reserve_now(self: &Arc<Self>, root: &Path, session_dir: &str, bytes: u64) -> Result<Reservation<'_>> {
-        self.try_reserve(root, session_dir, bytes, Total::MayBeStale).or_else(|error| {
+    fn reserve_now(
+        self: &Arc<Self>,
+        root: &Path,
+        session_dir: &str,
+        bytes: u64,
+        first_asked: Moment,
+    ) -> Result<Reservation<'_>> {
+        self.try_reserve(root, session_dir, bytes, Total::MayBeStale(first_asked)).or_else(|error| {
             // Someone who keeps no ledger may have freed space, or more sessions may have ended.
             let is_worth_a_scan =
                 |(_, scan): &(_, Scan)| self.may_remove && scan.oldest.is_partial || is_affordable(scan);
@@ -137,9 +155,9 @@ impl Quota {
     ) -> Result<Reservation<'_>> {
         let mut last_scan = lock(&self.last_scan);
         last_scan.take_if(|(scanned, _)| scanned != root);
-        // A scan is not thrown away for want of a moment's patience.
+        // A scan is not thrown away for want of patience.
         let mut ledger =
-            self.lock_ledger(root, if total == Total::Checked { BRIEFLY } else { Duration::ZERO })?;
+            self.lock_ledger(root, if total == Total::Checked { patience::LIMIT } else { Duration::ZERO })?;
         let now_ms = steady_now_ms();
         let excess = |totals: Totals| totals.bytes.saturating_add(bytes).saturating_sub(self.limit);
 
@@ -147,6 +165,11 @@ impl Quota {
         let is_due = scan.is_none_or(|scan| {
             scan.oldest.is_running_out() || scan.ended.elapsed() > MAX_SCAN_AGE && is_affordable(scan)
         });
+        if let (Total::MayBeStale(first_asked), Some(totals), false) = (total, ledger.totals, is_due)
+            && totals.were_counted_since(first_asked)
+        {
+            total = Total::Checked;
+        }
         let must_count = |totals: &Totals| match excess(*totals) {
             _ if total == Total::Checked => false,
             0 => is_due && totals.spills <= FEW_SPILLS,
@@ -155,10 +178,10 @@ impl Quota {
         let before = match ledger.totals.filter(|totals| !must_count(totals)) {
             Some(totals) => totals,
             None => {
+                let count_id = Moment::now().0;
                 let scan = &last_scan.insert((root.into(), Scan::of(root, now_ms, bytes))).1;
                 let earlier = ledger.totals.unwrap_or_default();
-                let totals =
-                    Totals { bytes: scan.bytes, spills: scan.spills, count_id: rand::random(), ..earlier };
+                let totals = Totals { bytes: scan.bytes, spills: scan.spills, count_id, ..earlier };
                 total = Total::Checked;
                 ledger.write(totals).map(|()| totals)?
             }
@@ -174,15 +197,15 @@ impl Quota {
             let (checked, (tickets, picked_bytes)) = picked.ok_or_else(|| self.refusal(bytes, root))?;
             (to_remove, freed) = ((total == Total::Checked).then_some((checked, tickets)), picked_bytes);
         }
-        if total == Total::MayBeStale && (is_due || excess(before) > 0) {
-            self.catch_up_in_background(root, session_dir);
+        if total != Total::Checked && (is_due || excess(before) > 0) {
+            self.catch_up_in_background(root, session_dir, excess(before));
         }
         let spare_bytes = self.limit.saturating_add(freed).saturating_sub(before.bytes);
         Reservation::new(ledger, last_scan, before, bytes, spare_bytes, to_remove)
     }
 
     fn lock_ledger(&self, root: &Path, patience: Duration) -> Result<Ledger> {
-        let mut ledger = Ledger::lock(&Dir::open(root).during("open", root)?, patience)?;
+        let mut ledger = self.queue.lock(&Dir::open(root).during("open", root)?, patience)?;
         self.patience.renew();
         if !ledger.has_file_lock() {
             self.warn(format!(
@@ -199,8 +222,13 @@ impl Quota {
         Ok(ledger)
     }
 
-    /// Counts the root again, and then removes what must go.
-    fn catch_up_in_background(self: &Arc<Self>, root: &Path, session_dir: &str) {
+    /// Counts the root again, and then removes what must go. If another process is counting, it will do both:
+    /// we have the ledger's lock, and it takes that only after it has given up its claim.
+    fn catch_up_in_background(self: &Arc<Self>, root: &Path, session_dir: &str, excess: u64) {
+        let claim = Claim::on(root);
+        if claim.is_none() && excess <= self.limit / SHARED_EXCESS_DIVISOR {
+            return;
+        }
         if !self.is_scanning.swap(true, Relaxed) {
             let (quota, root, saving) = (Arc::clone(self), root.to_owned(), session_dir.to_owned());
             pool::run(move || {
@@ -208,6 +236,7 @@ impl Quota {
                 drop(lock(&quota.last_scan));
                 let scanned = quota.scan_unlocked(&root, 0);
                 quota.is_scanning.store(false, Relaxed);
+                drop(claim);
                 scanned
                     .and_then(|()| quota.try_reserve(&root, &saving, 0, Total::Checked))
                     .map(Reservation::clear)
@@ -218,12 +247,12 @@ impl Quota {
     /// Saves go on meanwhile, so the scan may or may not have seen what came and went. The ledger is
     /// corrected only as far as it must be wrong.
     fn scan_unlocked(&self, root: &Path, bytes_to_add: u64) -> Result<()> {
-        let at_start = self.lock_ledger(root, BRIEFLY)?.totals.unwrap_or_default();
+        let at_start = self.lock_ledger(root, patience::LIMIT)?.totals.unwrap_or_default();
         let needed_bytes = at_start.bytes.saturating_add(bytes_to_add).saturating_sub(self.limit);
         let scan = Scan::of(root, steady_now_ms(), needed_bytes);
 
         let mut last_scan = lock(&self.last_scan);
-        let mut ledger = self.lock_ledger(root, BRIEFLY)?;
+        let mut ledger = self.lock_ledger(root, patience::LIMIT)?;
         if let Some(totals) = ledger.totals.filter(|totals| totals.count_id == at_start.count_id) {
             let least = scan.bytes.saturating_sub(totals.removed.wrapping_sub(at_start.removed));
             let most = scan.bytes.saturating_add(totals.added.wrapping_sub(at_start.added));
@@ -257,7 +286,8 @@ mod tests {
     }
 
     fn save(quota: &Arc<Quota>, root: &Path, bytes: u64) -> Result<()> {
-        let reservation = quota.reserve(root, "saving", bytes)?.expect("nobody else has the lock");
+        let reservation =
+            quota.reserve(root, "saving", bytes, Moment::now())?.expect("nobody else has the lock");
         plant(root, "saving", bytes as usize, 0);
         reservation.take(bytes);
         Ok(())
@@ -271,7 +301,7 @@ mod tests {
     fn a_reservation_that_is_not_taken_removes_nothing_and_counts_for_nothing() {
         let temp = tempfile::tempdir().unwrap();
         let old = plant(temp.path(), "old", 10, 99);
-        drop(Arc::new(Quota::new(10, true)).reserve(temp.path(), "saving", 10).unwrap());
+        drop(Arc::new(Quota::new(10, true)).reserve(temp.path(), "saving", 10, Moment::now()).unwrap());
         assert!(old.exists());
         assert_eq!(counted(temp.path()), 10);
     }
@@ -280,8 +310,10 @@ mod tests {
     fn only_a_lock_that_does_not_change_hands_is_given_up_on() {
         let temp = tempfile::tempdir().unwrap();
         let quota = Arc::new(Quota::new(10, true));
-        let take_turn = || Ledger::lock(&Dir::open(temp.path()).unwrap(), Duration::ZERO).unwrap();
-        let ask = || quota.reserve(temp.path(), "saving", 1).map(|reservation| reservation.is_some());
+        let take_turn = || Ledger::lock(&Dir::open(temp.path()).unwrap(), Duration::from_secs(60)).unwrap();
+        let ask = || {
+            quota.reserve(temp.path(), "saving", 1, Moment::now()).map(|reservation| reservation.is_some())
+        };
         let waits = || ask().is_err_and(|error| error.is_busy());
 
         let turn = take_turn();
@@ -291,6 +323,22 @@ mod tests {
         drop(turn);
         let _next_turn = take_turn();
         assert!(waits());
+    }
+
+    #[test]
+    fn a_count_serves_the_saves_that_were_waiting_when_it_began_and_no_later_one() {
+        let temp = tempfile::tempdir().unwrap();
+        many_spills(temp.path());
+        let [ours, theirs] = [(); 2].map(|()| Arc::new(Quota::new(3000, true)));
+        let count_seen =
+            |asked| ours.reserve(temp.path(), "saving", 10, asked).unwrap().unwrap().before.count_id;
+        let (first, waiting_since) = (count_seen(Moment::now()), Moment::now());
+        save(&theirs, temp.path(), 10).unwrap();
+        let their_count =
+            Ledger::lock(&Dir::open(temp.path()).unwrap(), patience::LIMIT).unwrap().totals.unwrap().count_id;
+        assert_ne!(first, their_count);
+        assert_eq!(count_seen(waiting_since), their_count);
+        assert_ne!(count_seen(Moment::now()), their_count);
     }
 
     #[test]
@@ -312,7 +360,7 @@ mod tests {
         save(&Arc::new(Quota::new(9999, true)), temp.path(), 0).unwrap();
         spills[..7].iter().for_each(|path| fs::remove_file(path).unwrap());
         let quota = Arc::new(Quota::new(9999, true));
-        let reservation = quota.reserve(temp.path(), "saving", 0).unwrap().unwrap();
+        let reservation = quota.reserve(temp.path(), "saving", 0, Moment::now()).unwrap().unwrap();
         assert_eq!(reservation.before.bytes, 3000);
         drop(reservation);
         wait_until(|| counted(temp.path()) == 2930);
@@ -342,6 +390,21 @@ mod tests {
             wait_until(|| counted(temp.path()) == small_spills as u64 + 200);
             assert!(spills.iter().all(|path| path.exists()));
         }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_count_is_left_to_another_process_until_the_excess_is_large() {
+        let temp = tempfile::tempdir().unwrap();
+        (0..3200).for_each(|n| drop(plant(temp.path(), "old", 1, 9000 - n)));
+        let quota = Arc::new(Quota::new(3200, true));
+        save(&quota, temp.path(), 0).unwrap();
+        let _stopped = Claim::on(temp.path()).unwrap();
+        let reservation = quota.reserve(temp.path(), "saving", 200, Moment::now()).unwrap();
+        assert!(!quota.is_scanning.load(Relaxed));
+        drop(reservation);
+        save(&quota, temp.path(), 201).unwrap();
+        wait_until(|| counted(temp.path()) == 3200);
     }
 
     #[test]
