@@ -1,6 +1,7 @@
-import { homedir, tmpdir } from 'node:os'
-import { join, resolve, sep } from 'node:path'
 import { invalidValue } from './errors.ts'
+
+const { homedir, tmpdir } = process.getBuiltinModule('node:os')
+const { join, resolve, sep } = process.getBuiltinModule('node:path')
 
 const VARIABLE = process.platform === 'win32' ? /\$\{(\w+)\}|\$(\w+)|%(\w+)%/g : /\$\{(\w+)\}|\$(\w+)/g
 

@@ -1,12 +1,12 @@
 /** The spills of `run` and of other agents. They share the harness's root, but know nothing of its settings. */
 
-import { basename, dirname } from 'node:path'
 import * as native from '#native'
 import { tempDir } from '../paths.ts'
 import { decodeRecord } from '../record.ts'
-import { DAY_MS } from './sweep.ts'
 
-const KEPT_DAYS = 30
+const { basename, dirname } = process.getBuiltinModule('node:path')
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000
 
 /** Today's session of `tool` in `scope`, such as a project. The records of its spills must name that `tool`. */
 export function ownSessionId(tool: string, scope: string): string {
@@ -32,7 +32,7 @@ export async function expireOwnSpills(path: string): Promise<void> {
         roots: roots.filter((root) => !root.pruneWhenEmpty || ownRoots.has(root.path)),
         sessionDirs: own.map((session) => basename(session.path)),
       },
-      { cutoffMs: native.steadyNow() - KEPT_DAYS * DAY_MS, dryRun: false },
+      { cutoffMs: native.steadyNow() - KEPT_MS, dryRun: false },
     )
   } catch {
     // The next session tries again.
