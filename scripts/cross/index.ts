@@ -96,7 +96,7 @@ function cross(name: string): string {
   const platform = emulator(build)
   emulate(platform, compile(triple, '--tests').slice(0, 1))
   const ava = ['node_modules/ava/entrypoints/cli.js', '--timeout=10m', '__test__/portable']
-  emulate(platform, [platform.node, ...ava], { NAPI_RS_NATIVE_LIBRARY_PATH: addon })
+  emulate(platform, [platform.node, ...ava], { NAPI_RS_NATIVE_LIBRARY_PATH: (platform.drive ?? '') + addon })
   return 'built and tested'
 }
 
