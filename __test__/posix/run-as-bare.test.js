@@ -36,8 +36,12 @@ const COMMANDS = {
     'ulimit -c 0; ulimit -f 1; exec 2>/dev/null; head -c 9999 /dev/zero >large || echo $?',
   ),
   'closes its streams and works on': sh('exec >&- 2>&-; sleep 0.3; echo late >work; exit 3'),
-  'leaves a quiet process behind': sh('sleep 1 >/dev/null 2>&1 & echo started'),
+  'leaves a quiet process behind': sh('echo started; exec >/dev/null 2>&1; sleep 1 &'),
 }
+
+/** What `run` adds once a command has taken a while, as any can on a busy machine. */
+// oxlint-disable-next-line no-control-regex
+const SIGNS_OF_LIFE = /\r\x1b\[K(Running: .*? so far)?|dsh-spill-native: still running.*\r?\n/g
 
 /** What is in its directory afterwards, which includes the output and the status. */
 async function traces(place, COMMAND, drive = async () => {}) {
@@ -48,7 +52,9 @@ async function traces(place, COMMAND, drive = async () => {}) {
   await drive(child, cwd)
   await ended
   return Object.fromEntries(
-    fs.readdirSync(cwd).map((name) => [name, fs.readFileSync(join(cwd, name), 'latin1')]),
+    fs
+      .readdirSync(cwd)
+      .map((name) => [name, fs.readFileSync(join(cwd, name), 'latin1').replace(SIGNS_OF_LIFE, '')]),
   )
 }
 

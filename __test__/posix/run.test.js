@@ -2,10 +2,10 @@
 
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import test from 'ava'
 import { noticeOf, textOf } from '../../support/registry.ts'
-import { mounted, PROJECT, start } from '../support/child.js'
+import { mounted, PROJECT, start, traced } from '../support/child.js'
 import { BIN, cli } from '../support/cli.js'
 import { snippet } from '../support/docs.js'
 import { testWith } from '../support/needs.js'
@@ -118,10 +118,10 @@ test('a process that the command leaves behind does not hold it up, and can stil
 test('it ends though what the command left behind never stops printing', async (t) => {
   const cwd = scratch()
   const { stdout } = await inShell(
-    `dsh-spill-native run -c 'until [ -e stop ]; do echo tick; done & seq 90000 >&2'`,
+    `dsh-spill-native run -c 'touch on; while [ -e on ]; do echo tick; done & seq 90000 >&2'`,
     { cwd },
   )
-  fs.writeFileSync(join(cwd, 'stop'), '')
+  fs.rmSync(join(cwd, 'on'))
   t.true(read(locatorIn(stdout)).replaceAll('tick\n', '') === seq(90_000))
 })
 
@@ -250,9 +250,28 @@ test('it expires its own spills after 30 days, from any directory, and no others
   t.deepEqual([old, recent, theirs].map(fs.existsSync), [false, true, true])
 })
 
+testWith('strace')(
+  'only the first spill of a session lists the root, and a short output does not touch it',
+  async (t) => {
+    const [root, log] = [scratch(), join(scratch(), 'log')]
+    const other = basename(dirname(plant(root)))
+    const callsOf = async (...command) => {
+      await start([...traced(log, '%file'), process.execPath, BIN, 'run', '--root', root, '--', ...command])
+        .ended
+      return read(log).replace(/.*execve.*/g, '')
+    }
+    t.false((await callsOf('true')).includes(root.slice(-6)))
+    t.true((await callsOf('seq', '9000')).includes(other))
+    t.false((await callsOf('seq', '9000')).includes(other))
+  },
+)
+
 testWith('script')('on a terminal, a long run shows that it is alive', async (t) => {
-  const command = `dsh-spill-native run -- sh -c 'seq 9000; sleep 2'`
-  t.regex((await inShell(`script -qec "${command}" /dev/null`)).stdout, /Running: 43\.9 kB so far/i)
+  const command = `dsh-spill-native run -- sh -c 'seq 9000; until grep -q 43.9.kB shown; do sleep 0.1; done'`
+  t.regex(
+    (await inShell(`script -qec "${command}" /dev/null | tee shown`, { cwd: scratch() })).stdout,
+    /Running: 43\.9 kB so far/i,
+  )
 })
 
 test("the README's snippets work", async (t) => {
