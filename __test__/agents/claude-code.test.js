@@ -117,6 +117,30 @@ test('the prefix leaves alone what Claude Code shows whole, and takes the rest',
   }, ANY_COMMAND)
 })
 
+test('the prefix starts Node only for a long failure, and keeps the shell and its environment', async (t) => {
+  const user = await withPrefix()
+  const log = user.write('started', '')
+  const logger = user.write('log.cjs', `require('fs').appendFileSync('${log}', process.argv[1] + '\\n')`)
+  const starts = () => read(log).split('failure.js').length - 1
+  const env = {
+    NODE_OPTIONS: `--require "${logger}"`,
+    SHELL: '/bin/false',
+    'a.b': 'c',
+    'BASH_FUNC_f%%': '() { echo f; }',
+  }
+  await user.session(
+    async ({ shell }) => {
+      t.is(await shell('[[ -n $BASH_VERSION ]] && echo bash && false'), '<error>Exit code 1\nbash</error>')
+      t.is(await shell('printenv a.b; f'), 'c\nf')
+      await shell('./build long')
+      t.is(starts(), 0)
+      await shell('./build long 3')
+      t.is(starts(), 1)
+    },
+    { ...ANY_COMMAND, env },
+  )
+})
+
 test("the digest stays within the user's own limit", async (t) => {
   const user = await withPrefix({ bashOutputMaxChars: 5000 })
   await user.session(async ({ shell }) => {

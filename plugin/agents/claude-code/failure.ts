@@ -5,8 +5,8 @@ import { basename, join } from 'node:path'
 import { readText } from '../config.ts'
 import { digestOf } from '../digest.ts'
 import type { Call } from './adapter.ts'
-import { otherHooks, settingsOf } from './settings.ts'
 import { hasOtherHolder } from './holders.ts'
+import { otherHooks, settingsOf } from './settings.ts'
 
 /** Claude Code shows a failure whole up to about 11,000 characters, and 10,000 of a longer one. */
 const WHOLE_CHARS = 11_012

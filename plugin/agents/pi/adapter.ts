@@ -25,9 +25,10 @@ interface Pi {
 }
 
 export default function extend(pi: Pi): void {
-  let isFirst = false
+  // The order is settled when pi loads its extensions, whatever happens to the files later.
+  let isFirst: boolean | undefined
   pi.on('session_start', (_, { cwd }) => {
-    isFirst = extensionsAhead(cwd, process.argv).length === 0
+    isFirst ??= extensionsAhead(cwd, process.argv).length === 0
   })
 
   async function replace(result: ToolResult, context: Context): Promise<object | void> {

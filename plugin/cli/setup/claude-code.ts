@@ -76,8 +76,7 @@ export const claudeCode: Agent = {
 function writePlugin(changes: Changes, withPrefix: boolean): void {
   const inFolder = (...path: string[]): string => join(folderOf(claudeCode), ...path)
   const hook = (command: string, ...args: string[]): object => ({ type: 'command', command, args })
-  const notes = (event: string): object[] =>
-    withPrefix ? [hook('/bin/sh', prefix.scriptFile(), '--note', event)] : []
+  const notes = (event: string): object[] => (withPrefix ? [hook(prefix.scriptFile(), '--note', event)] : [])
   const hooks = {
     PostToolUse: [
       { matcher: 'Bash', hooks: [hook(process.execPath, inFolder('hook.cjs')), ...notes('PostToolUse')] },

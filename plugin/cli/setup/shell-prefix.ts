@@ -46,7 +46,9 @@ export function writeScript(changes: Changes): void {
   const template = readText(inPackage('plugin/agents/claude-code/prefix.sh'))
   const quoted = (name: string): string => `'${paths[name]!.replaceAll("'", String.raw`'\''`)}'`
   mkdirSync(paths['@NOTES@']!, { recursive: true, mode: 0o700 })
-  changes.write(scriptFile(), template.replace(/@[A-Z]+@/g, quoted), 0o700)
+  // dash drops exported functions and variables with names such as a.b. With -p, bash passes them on unread.
+  const shell = existsSync('/bin/bash') ? '/bin/bash -p' : '/bin/sh'
+  changes.write(scriptFile(), template.replace('/bin/sh', shell).replace(/@[A-Z]+@/g, quoted), 0o700)
 }
 
 export function turnOn(changes: Changes): void {
