@@ -12,12 +12,13 @@ import { read, scratch } from '../support/store.js'
 function run(args, { cwd = scratch(), env, isMerged } = {}) {
   const paths = ['stdout', 'stderr'].map((name) => join(scratch(), name))
   const [stdout, stderr] = paths.map((path) => fs.openSync(path, 'w'))
-  const { status } = spawnSync(process.execPath, [BIN, 'run', ...args], {
+  const { status, error } = spawnSync(process.execPath, [BIN, 'run', ...args], {
     cwd,
     env: { ...process.env, DSH_HOME: scratch(), ...env },
     stdio: ['ignore', stdout, isMerged ? stdout : stderr],
   })
   ;[stdout, stderr].forEach((descriptor) => fs.closeSync(descriptor))
+  if (error) throw error
   return { status, stdout: read(paths[0]), stderr: read(paths[1]) }
 }
 
