@@ -167,6 +167,20 @@ test('past --max-saved the command goes on and is digested, and a marker says wh
   t.true(status === 1 && read(locatorIn(stdout)) === seq(900_000).slice(0, 1e6))
 })
 
+test('the file is named though the command removes the package, as npm ci can', async (t) => {
+  const copy = scratch()
+  const needed = fs
+    .readdirSync(PROJECT)
+    .filter((name) => /^(dist|index\.js|package\.json|.*\.node)$/.test(name))
+  for (const name of needed) fs.cpSync(join(PROJECT, name), join(copy, name), { recursive: true })
+  fs.symlinkSync(join(PROJECT, 'node_modules'), join(copy, 'node_modules'))
+  const { status, stderr } = await inShell(
+    `"${process.execPath}" dist/cli/main.js run -c 'mv dist gone; seq 9000'`,
+    { cwd: copy },
+  )
+  t.true(status === 0 && read(/ is in (.*)\n$/.exec(stderr)[1]) === seq(9000))
+})
+
 test('a size too small for a notice still has the file named', async (t) => {
   const { stdout, stderr } = await run(scratch(), 'seq 99', '--max-bytes', '20')
   t.deepEqual([stdout, read(/too small.* is in (.*)\n$/.exec(stderr)[1])], ['', seq(99)])

@@ -3,17 +3,20 @@
 import { RunningCommand, type SaveOptions } from '#native'
 import { isErrno } from '../../errors.ts'
 import { bundleRoot, resolveUserPath, tempDir } from '../../paths.ts'
-import { shortCommand, type SpillRecord } from '../../record.ts'
+import { encodeRecord, shortCommand, type SpillRecord } from '../../record.ts'
 import { expireOwnSpills, ownSessionId } from '../../store/own-spills.ts'
 import { UsageError, type Options } from '../arguments.ts'
 import { messageOf, printError, printLine, signed } from '../output.ts'
 import { maxBytesOf, sizeOf } from '../sizes.ts'
 import { follow } from './follow.ts'
+import type { Plan, Presented } from './present.ts'
 import { catchSignals, dieOnExit } from './signals.ts'
 
 const TOOL = 'run'
 /** Claude Code and Codex cut a failed command's output to 10,000 characters, and name no file. */
 const FAILURE_BYTES = 9000
+/** A command such as `npm ci` can remove this package, so the rest of it is loaded once a command takes so long. */
+const LOAD_AFTER_MS = 50
 
 export async function run(options: Options, words: string[]): Promise<number> {
   const [maxBytes, maxSavedBytes] = [maxBytesOf(options), sizeOf('max-saved', options['max-saved'] ?? '1GiB')]
@@ -33,15 +36,14 @@ export async function run(options: Options, words: string[]): Promise<number> {
   } catch (error) {
     return cannotStart(words[0] ?? 'sh', error)
   }
+  setTimeout(loadPresent, LOAD_AFTER_MS).unref()
   const { exitCode, groupSignal, isOutputOpen } = await follow(command, record)
 
   const seenBytes = exitCode !== 0 && options['max-bytes'] === undefined ? FAILURE_BYTES : maxBytes
   const saved =
     command.bytes <= seenBytes
       ? await command.discard()
-      : await (
-          await import('./save.ts')
-        ).save(command, {
+      : await save(command, {
           record: { ...record, exitCode, failed: exitCode !== 0 },
           maxSavedBytes,
           digestBytes: command.bytes > maxBytes ? seenBytes : undefined,
@@ -57,6 +59,22 @@ export async function run(options: Options, words: string[]): Promise<number> {
   if (saved?.path) await expireOwnSpills(saved.path)
   if (groupSignal) dieOnExit(groupSignal)
   return exitCode
+}
+
+function loadPresent(): Promise<typeof import('./present.ts') | undefined> {
+  return import('./present.ts').catch(() => undefined)
+}
+
+async function save(command: RunningCommand, plan: Plan): Promise<Presented & { path?: string }> {
+  const passed = await command.save(plan.record.exitCode ?? 0, encodeRecord(plan.record))
+  const presented = await (await loadPresent())?.present(passed, plan)
+  const { path } = passed
+  return {
+    path,
+    ...(presented ?? {
+      note: `this package has been removed; the output ${path ? `is in ${path}` : 'was not saved'}`,
+    }),
+  }
 }
 
 function recordOf(command: string): SpillRecord & { sessionId: string } {

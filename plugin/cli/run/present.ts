@@ -1,12 +1,11 @@
-/** Saves an output that `run`, or the agent that called it, will not show whole. */
+/** What `run` says of an output that it has saved, or failed to. */
 
-import { formatSize, isStdoutRedirected, rewriteRecord, type RunningCommand } from '#native'
+import { formatSize, isStdoutRedirected, rewriteRecord, type Passed } from '#native'
 import { closingLines } from '../../notice.ts'
 import { encodeRecord, type SpillRecord } from '../../record.ts'
 import { resultOf } from '../../spill-content.ts'
 
-export interface Saved {
-  path?: string
+export interface Presented {
   /** With its notice. Absent if the output is printed unchanged. */
   digest?: string
   /** For stderr. */
@@ -14,15 +13,16 @@ export interface Saved {
 }
 
 export interface Plan {
-  record: SpillRecord & { exitCode: number }
+  record: SpillRecord
   maxSavedBytes: number
   /** The most that the digest may take. Absent if the output is printed unchanged. */
   digestBytes?: number
 }
 
-export async function save(command: RunningCommand, plan: Plan): Promise<Saved> {
-  const { record, maxSavedBytes, digestBytes } = plan
-  const passed = await command.save(record.exitCode, encodeRecord(record))
+export async function present(
+  passed: Passed,
+  { record, maxSavedBytes, digestBytes }: Plan,
+): Promise<Presented> {
   const { path, bytes, error } = passed
   const cut =
     path && bytes > maxSavedBytes
@@ -46,5 +46,5 @@ export async function save(command: RunningCommand, plan: Plan): Promise<Saved> 
   }
   const shownBytes = digestBytes === undefined ? bytes : Buffer.byteLength(digest ?? '')
   if (path) await rewriteRecord(path, encodeRecord({ ...record, shownBytes })).catch(() => {})
-  return { path, digest, note }
+  return { digest, note }
 }
