@@ -13,6 +13,7 @@ export async function agents(): Promise<void> {
   const dir = fs.mkdtempSync(join(tmpdir(), 'bench-agents-'))
   const env = {
     PATH: process.env.PATH,
+    HOME: dir,
     SHELL: '/bin/bash',
     CLAUDE_CONFIG_DIR: dir,
     CLAUDE_CODE_SESSION_ID: 's',
