@@ -4,72 +4,10 @@ use std::fmt::Write;
 
 use dsh_spill_scan::utf8::lossy;
 
-use crate::Options;
 use crate::forms::{self, Form, Layout, Reader};
+use crate::page::room::MAX_ROOM;
 use crate::page::{Page, Reason};
-use crate::rank::Ranking;
-use crate::text::ends::Ends;
-use crate::text::numbering::Numbering;
-use crate::text::shell::Markers;
-
-/// The harness prunes a longer result when the context is full.
-pub const UNPRUNED_ROOM: usize = 8192;
-pub const USUAL_ROOM: usize = 16_000;
-/// About what the caller's notice takes of the room.
-pub const NOTICE_BYTES: usize = 400;
-/// So much beside a form's own lines is a log in its own right.
-const MIN_LOG_BYTES: u64 = 8000;
-
-/// What is known of the whole text, whatever its form.
-pub struct Whole {
-    pub options: Options,
-    pub ends: Ends,
-    pub numbering: Numbering,
-    /// As `read` counts them.
-    pub lines: u64,
-    /// In floods of very short lines, which nothing has read.
-    pub passed_over_bytes: u64,
-    pub markers: Markers,
-    pub has_failed: bool,
-    /// Of the lines that no form took for its own.
-    pub ranking: Ranking,
-}
-
-impl Whole {
-    /// One more `read` would finish it.
-    pub fn is_near_cap(&self) -> bool {
-        self.ends.total <= 2 * self.options.max_room as u64
-    }
-
-    /// The room for a text that the model asked to read.
-    pub fn reading_room(&self) -> usize {
-        if self.is_near_cap() { self.options.max_room } else { USUAL_ROOM }
-    }
-
-    /// The room for data, which the model may or may not have asked to read.
-    pub fn data_room(&self) -> usize {
-        if self.options.hints.prints_a_file() { self.reading_room() } else { USUAL_ROOM }
-    }
-
-    /// Beside a form's own lines, a console has told of a failure at length.
-    pub fn has_failed_console(&self) -> bool {
-        let census = &self.ranking.census;
-        let is_console = census.styled > 0 || self.ends.convention.is_stamped;
-        is_console && census.foreign_failures > 0 && census.foreign_bytes >= MIN_LOG_BYTES
-    }
-
-    /// Shows what stands among the lines of a form and is none of it: a log that holds a diff is still a log.
-    pub fn show_foreign(&self, page: &mut Page) {
-        let census = &self.ranking.census;
-        let eighths = match (census.foreign_bytes, self.has_failed || census.foreign_failures > 0) {
-            (bytes, _) if bytes * 2 > self.ends.total => 7,
-            (MIN_LOG_BYTES.., true) => 5,
-            (_, true) => 3,
-            (_, false) => 1,
-        };
-        page.within(page.left() / 8 * eighths, |page| self.ranking.show_foreign(page));
-    }
-}
+use crate::whole::Whole;
 
 /// A page of a digest.
 #[derive(Debug, PartialEq)]
@@ -185,7 +123,7 @@ impl Digested {
 
     fn page(&self, room: usize) -> Option<Page<'_>> {
         let Whole { numbering, markers, ends, .. } = &self.whole;
-        let mut page = Page::new(numbering, room.min(crate::MAX_ROOM))?;
+        let mut page = Page::new(numbering, room.min(MAX_ROOM))?;
         for marker in markers.all(numbering.last) {
             page.show(marker.quote(), Reason::Because("a marker of the shell"));
         }
@@ -193,6 +131,9 @@ impl Digested {
             let mut notes = page.notes(page.left() / 8);
             notes.push("each line's leading time is left off");
             page.add_notes(notes);
+        }
+        if !["log", "plain", "failures"].contains(&self.form.name) {
+            self.whole.show_foreign(&mut page);
         }
         self.layout.fill(&mut page, &self.whole);
         Some(page)

@@ -28,21 +28,30 @@
 
 #![deny(missing_docs)]
 
-mod devices;
-mod digested;
-mod forms;
-mod hints;
-mod page;
-mod rank;
-mod reading;
+// Each module imports only those above it.
 mod text;
 
+mod page;
+
+mod devices;
+
+mod rank;
+
+mod whole;
+
+mod forms;
+
+mod digested;
+
+mod reading;
+
+mod digest;
+
+pub use digest::Digest;
 pub use digested::{Digested, Shown};
-pub use hints::{Hints, Stderr};
-pub use rank::Weights;
-use reading::Reading;
-use text::ends::Ends;
-use text::sample::SAMPLE_BYTES;
+pub use page::room::MAX_ROOM;
+pub use rank::{Helper, Options, Weights};
+pub use text::hints::{Hints, Stderr};
 
 /// Only for `benches/words.rs`.
 #[doc(hidden)]
@@ -53,76 +62,5 @@ pub mod for_benchmarks {
 
     pub fn count_failure_words(line: &[u8]) -> usize {
         crate::text::words::find(line).count()
-    }
-}
-
-/// No digest is longer, whatever the room.
-pub const MAX_ROOM: usize = 1 << 20;
-
-/// What a digest is made for.
-#[derive(Clone, Default)]
-pub struct Options {
-    /// The most room that [`Digested::render`] will be given.
-    pub max_room: usize,
-    /// `max_room` is only a cap, and the caller will give the room that [`Digested::wanted_room`] asks for.
-    pub auto: bool,
-    /// What the caller knows of the text.
-    pub hints: Hints,
-    /// Only the fitter has reason to change them.
-    pub weights: Weights,
-    /// With one, lines are ranked while the next are read. The digest is the same without.
-    pub helper: Option<Helper>,
-}
-
-/// Starts a job on another thread. The digest never waits for a job that has not begun.
-pub type Helper = fn(Box<dyn FnOnce() + Send>);
-
-/// Reads a text in blocks.
-pub struct Digest {
-    options: Options,
-    /// How many JSON strings it is inside.
-    nesting: u8,
-    ends: Ends,
-    /// `None` until there is enough of the text to tell its form.
-    reading: Option<Reading>,
-}
-
-impl Digest {
-    /// Starts on an empty text.
-    pub fn new(options: Options) -> Self {
-        Self::nested(options, 0)
-    }
-
-    fn nested(mut options: Options, nesting: u8) -> Self {
-        options.max_room = options.max_room.min(MAX_ROOM);
-        let ends = Ends::new(SAMPLE_BYTES.max(options.max_room + 1), options.max_room + 2);
-        Self { options, nesting, ends, reading: None }
-    }
-
-    /// A block may end anywhere, and need not be valid UTF-8.
-    pub fn write(&mut self, mut block: &[u8]) {
-        if self.reading.is_none() {
-            let missing = SAMPLE_BYTES - self.ends.head.len();
-            let Some((sampled, rest @ [_, ..])) = block.split_at_checked(missing) else {
-                return self.ends.push(block);
-            };
-            self.ends.push(sampled);
-            self.reading = Some(Reading::begin(&mut self.ends, false, &self.options, self.nesting));
-            block = rest;
-        }
-        self.ends.push(block);
-        self.reading.iter_mut().for_each(|reading| reading.write(block));
-    }
-
-    /// Gives [`Hints::exit_code`], for a caller that learns it only once the text has ended.
-    pub fn exited(&mut self, code: i32) {
-        self.options.hints.exit_code = Some(code);
-    }
-
-    /// Ends the text.
-    pub fn finish(mut self) -> Digested {
-        let reading =
-            self.reading.unwrap_or_else(|| Reading::begin(&mut self.ends, true, &self.options, self.nesting));
-        reading.finish(self.ends, self.options, self.nesting)
     }
 }

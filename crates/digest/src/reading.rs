@@ -2,15 +2,16 @@
 
 use memchr::memchr_iter;
 
-use crate::digested::{Digested, Whole};
+use crate::digested::Digested;
 use crate::forms::{FORMS, Form, Ownership, Reader, Setup};
-use crate::rank::{Relay, Sort, Streams};
-use crate::text::ends::Ends;
+use crate::page::ends::Ends;
+use crate::rank::{Options, Relay, Sort, Streams};
+use crate::text::hints::Stderr;
 use crate::text::numbering::Numbering;
 use crate::text::sample::Sample;
 use crate::text::shell::{self, Markers};
 use crate::text::split::{Line, Splitter};
-use crate::{Options, Stderr};
+use crate::whole::Whole;
 
 pub struct Reading {
     splitter: Splitter,
@@ -117,7 +118,7 @@ impl Lines {
                 ownership = ownership.max(reader.read_line(line));
             }
         }
-        if ownership != Ownership::Own {
+        if ownership < Ownership::Own {
             self.ranker.push(line, if ownership == Ownership::Shared { Sort::Shared } else { Sort::Foreign });
         }
     }

@@ -1,7 +1,7 @@
 //! Counts failures by their cause.
 
-use super::notes::{Notes, clipped, counted};
 use super::tally::{Item, Tally};
+use crate::page::notes::{Notes, clipped, counted};
 use crate::text::Excerpt;
 use crate::text::key::{Key, hash_of, key_of};
 use crate::text::look::{contains, has_extension, leading_number};

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use dsh_spill_scan::utf8::lossy;
 
-use super::notes::Notes;
 use super::tree::Tree;
+use crate::page::notes::Notes;
 
 pub struct File<'a> {
     pub path: &'a [u8],

@@ -2,7 +2,6 @@
 
 pub mod causes;
 pub mod files;
-pub mod notes;
 pub mod outline;
 pub mod patch;
 pub mod tags;

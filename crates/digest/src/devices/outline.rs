@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::notes::{Notes, clipped};
-use crate::digested::Whole;
 use crate::page::Page;
+use crate::page::ends::Ends;
+use crate::page::notes::{Notes, clipped};
 use crate::text::key::{Key, hash_of};
 
 /// Past this, the deepest go, or else every other one.
@@ -78,17 +78,15 @@ impl Outline {
     }
 
     /// The start with no gap, then the outline of the rest, then `end_bytes` of the end.
-    pub fn fill(&self, page: &mut Page, whole: &Whole, end_bytes: usize) {
-        if self.entries.len() < 2 && !whole.is_near_cap()
-            || whole.numbering.last < 4 && self.entries.is_empty()
-        {
-            return whole.ends.show_both(page);
+    pub fn fill(&self, page: &mut Page, ends: &Ends, is_near_cap: bool, end_bytes: usize) {
+        if self.entries.len() < 2 && !is_near_cap || page.numbering.last < 4 && self.entries.is_empty() {
+            return ends.show_both(page);
         }
-        whole.ends.show_end(page, end_bytes);
+        ends.show_end(page, end_bytes);
         // Near the cap the model will read on, so the start comes first. Otherwise it needs the map.
-        let share = if whole.is_near_cap() { page.left() / 4 } else { page.left() / 4 * 3 };
-        let mut start = whole.ends.start();
-        if whole.numbering.last >= 4 {
+        let share = if is_near_cap { page.left() / 4 } else { page.left() / 4 * 3 };
+        let mut start = ends.start();
+        if page.numbering.last >= 4 {
             start.show(page, page.left() - share);
         }
         let for_notes = self.describe(page.notes(share), start.next).len();

@@ -1,12 +1,11 @@
 //! Reads a diff: counts each file's added and removed lines, and keeps the first of them.
 
-use dsh_spill_scan::lanes::starts_with_any;
-
 use super::files::{self, File};
-use super::notes::{Notes, counted};
+use crate::page::notes::{Notes, counted};
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
-use crate::text::look::{contains, find, leading_number};
+use crate::text::look::{find, leading_number};
+use crate::text::rules::{self, Meaning};
 use crate::text::split::Line;
 
 /// Further files are only counted.
@@ -15,38 +14,6 @@ const MAX_FILES: usize = 6000;
 const MIN_SHARE_BYTES: usize = 700;
 /// What a kept line is charged besides its text.
 const LINE_BYTES: usize = 24;
-
-const HEADERS: [&str; 11] = [
-    "index ",
-    "new ",
-    "old ",
-    "deleted ",
-    "rename ",
-    "copy ",
-    "similarity ",
-    "dissimilarity ",
-    "Binary ",
-    "====",
-    "GIT binary",
-];
-const GENERATED: [&str; 16] = [
-    ".lock",
-    "-lock.",
-    ".lockb",
-    "go.sum",
-    "shrinkwrap",
-    ".min.",
-    ".map",
-    ".snap",
-    "generated",
-    ".pb.",
-    "_pb2.",
-    "dist/",
-    "vendor/",
-    "node_modules/",
-    ".svg",
-    ".gen.",
-];
 
 #[derive(Default)]
 struct Changed {
@@ -89,13 +56,12 @@ pub struct Patch {
 }
 
 pub fn starts_file(line: &[u8]) -> bool {
-    starts_with_any(line, &["diff -", "Index: ", "Only in "])
-        || line.starts_with(b"diff ") && line.contains(&b'/')
+    rules::is(Meaning::DiffStart, line)
 }
 
 /// One of the lines between the start of a file and its first hunk.
 pub fn is_file_header(line: &[u8]) -> bool {
-    starts_with_any(line, &HEADERS)
+    rules::is(Meaning::DiffHeader, line)
 }
 
 /// How many lines of the old file and of the new one follow, in `@@ -1,2 +3,4 @@` or in `3,4c3`.
@@ -286,7 +252,7 @@ impl Patch {
 
 impl Changed {
     fn is_generated(&self) -> bool {
-        GENERATED.iter().any(|mark| contains(&self.name, mark))
+        rules::is(Meaning::Generated, &self.name)
     }
 
     fn show(&self, page: &mut Page, list: usize) {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dsh_spill_scan::utf8::lossy;
 use foldhash::HashMap;
 
-use super::notes::Notes;
+use crate::page::notes::Notes;
 use crate::text::key::{Key, combine, hash_of};
 
 /// Past either of these, the deepest level is forgotten. Its paths still count toward the levels above.

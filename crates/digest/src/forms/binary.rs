@@ -1,12 +1,12 @@
 //! Bytes that are not text are only said to be there.
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
-use crate::digested::Whole;
 use crate::page::Page;
 use crate::rank::binary_remark;
 use crate::text::look::{is_binary, utf16_order};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form =
     Form { name: "binary", why: "most of its bytes are in lines full of control characters", recognise };
@@ -36,7 +36,6 @@ impl Reader for Binary {
 
 impl Layout for Binary {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         if let Some(longest) = page.gaps().into_iter().max_by_key(|gap| gap.end() - gap.start()) {
             page.remark(&longest, &binary_remark(self.utf16));
         }

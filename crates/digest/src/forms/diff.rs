@@ -2,10 +2,10 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::patch::{Patch, hunk_sizes, is_file_header, starts_file};
-use crate::digested::Whole;
 use crate::page::Page;
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form =
     Form { name: "diff", why: "it has the headers of a diff, and most lines are in hunks", recognise };
@@ -31,7 +31,6 @@ impl Reader for Diff {
 
 impl Layout for Diff {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         fill_with_patch(&self.0, page, whole);
     }
 

@@ -4,13 +4,14 @@ use foldhash::HashSet;
 
 use super::diff::fill_with_patch;
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
-use crate::devices::notes::{Notes, clipped, counted};
 use crate::devices::patch::{Patch, is_file_header, starts_file};
-use crate::digested::Whole;
 use crate::page::Page;
+use crate::page::notes::{Notes, clipped, counted};
 use crate::text::look::{is_blank, is_indented};
+use crate::text::rules::{self, Meaning};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "history", why: "it starts with a commit, as git log does", recognise };
 
@@ -93,21 +94,7 @@ fn one_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// Such as `Author: `, or `tree ` in the raw format.
 fn is_field(line: &[u8]) -> bool {
-    [
-        "Author",
-        "Merge:",
-        "Date:",
-        "Commit",
-        "tree ",
-        "parent ",
-        "author ",
-        "committer ",
-        "gpg",
-        "Reflog",
-        "Notes",
-    ]
-    .iter()
-    .any(|start| line.starts_with(start.as_bytes()))
+    rules::is(Meaning::CommitField, line)
 }
 
 impl History {
@@ -186,7 +173,6 @@ impl Reader for History {
 
 impl Layout for History {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         let mut start = whole.ends.start();
         let second = self.commits.get(1).map_or(u64::MAX, |commit| commit.number);
         if self.count == 1 && self.has_patches {

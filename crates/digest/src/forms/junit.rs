@@ -2,12 +2,14 @@
 
 use super::{Form, Layout, Reader, Recognised, Setup};
 use crate::devices::causes::{Causes, Failure, place_in};
-use crate::devices::notes::counted;
 use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
-use crate::digested::{UNPRUNED_ROOM, USUAL_ROOM, Whole};
 use crate::page::Page;
-use crate::text::look::{contains, is_blank};
+use crate::page::notes::counted;
+use crate::page::room::{UNPRUNED_ROOM, USUAL_ROOM};
+use crate::text::look::{contains, is_blank, is_library};
+use crate::text::rules::{self, Meaning};
 use crate::text::sample::Sample;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "junit", why: "it is XML that starts with a test suite", recognise };
 
@@ -77,12 +79,9 @@ impl Cases {
         let cause = lines.find(|line| !is_blank(line)).unwrap_or(b"(no message)").trim_ascii().into();
         let lines = || body.split(|&byte| byte == b'\n');
         // Python writes the innermost frame last, and the others first.
-        let is_frame = |line: &&[u8]| {
-            line.trim_ascii_start().starts_with(b"at ")
-                && !contains(line, "org.junit")
-                && !contains(line, "node_modules")
-        };
-        let place = lines().filter(is_frame).find_map(place_in).or_else(|| lines().rev().find_map(place_in));
+        let is_own_frame = |line: &&[u8]| rules::is(Meaning::Frame, line) && !is_library(line);
+        let place =
+            lines().filter(is_own_frame).find_map(place_in).or_else(|| lines().rev().find_map(place_in));
         self.causes.add(
             number,
             Failure { cause, place: place.unwrap_or_default(), test: decoded(&test), lines: Vec::new() },
@@ -102,7 +101,6 @@ impl Reader for Report {
 
 impl Layout for Report {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         let Cases { count, skipped, causes, .. } = &self.cases;
         let mut start = whole.ends.start();
         start.show(page, END_BYTES.min(page.left() / 4));

@@ -2,11 +2,12 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::tree::{Size, Tree};
-use crate::digested::{USUAL_ROOM, Whole};
 use crate::page::Page;
+use crate::page::room::USUAL_ROOM;
 use crate::text::look::{contains, is_path, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form =
     Form { name: "listing", why: "most lines are paths, or names under a directory", recognise };
@@ -163,7 +164,6 @@ impl Reader for Listing {
 
 impl Layout for Listing {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         whole.ends.start().show(page, END_BYTES.min(page.left() / 10));
         whole.ends.show_end(page, END_BYTES.min(page.left() / 10));
         let mut notes = page.notes(usize::MAX);

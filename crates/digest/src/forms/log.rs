@@ -1,8 +1,8 @@
 //! The log of a build, a test run or a server: the lines of most worth.
 
 use super::{Form, Layout};
-use crate::digested::Whole;
 use crate::page::Page;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form {
     name: "log",

@@ -3,10 +3,10 @@
 use super::{Form, Layout, Reader, Recognised, Setup};
 use crate::devices::outline::Outline;
 use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
-use crate::digested::Whole;
 use crate::page::Page;
 use crate::text::look::contains;
 use crate::text::sample::Sample;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "markup", why: "it starts as XML or HTML does", recognise };
 
@@ -104,10 +104,14 @@ impl Reader for Markup {
 
 impl Layout for Markup {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         // On a few long lines, a line number leads nowhere, and the end is out of the reach of `read`.
         let has_long_lines = whole.ends.total / whole.numbering.last > 2000;
-        self.parts.outline.fill(page, whole, page.left() / if has_long_lines { 4 } else { 40 });
+        self.parts.outline.fill(
+            page,
+            &whole.ends,
+            whole.is_near_cap(),
+            page.left() / if has_long_lines { 4 } else { 40 },
+        );
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

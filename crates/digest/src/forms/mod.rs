@@ -16,11 +16,14 @@ mod plain;
 mod search;
 mod table;
 
-use crate::Options;
-use crate::digested::{USUAL_ROOM, Whole};
+use std::ops::RangeInclusive;
+
 use crate::page::Page;
+use crate::page::room::USUAL_ROOM;
+use crate::rank::Options;
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 /// They are asked in this order, until one is sure.
 pub const FORMS: &[Form] = &[
@@ -88,13 +91,20 @@ pub enum Ownership {
     Foreign,
     /// The form's, but the ranking needs it too, in case the text turns out to be a log.
     Shared,
+    /// The form's, as far as it can tell. The frame still looks at it, for a report of a failure or a banner.
     Own,
+    /// The form has proof that it is neither, as of a line that a hunk's header counts. Or it is a finding, and the
+    /// form shows one of each kind.
+    Proven,
 }
 
 pub trait Reader: Send {
     fn read_line(&mut self, _line: &Line) -> Ownership {
         Ownership::Foreign
     }
+
+    /// A banner has ended one part of the text and begun another. It is not given to [`Self::read_line`].
+    fn begin_part(&mut self, _banner: &Line, _label: &[u8]) {}
 
     /// For a form whose lines may be of any length. `block` starts in the line of that `number`. Returns how many
     /// bytes it took. Once it takes less than all, it must be at the start of a line, and is given no more.
@@ -107,8 +117,13 @@ pub trait Reader: Send {
 }
 
 pub trait Layout: Send + Sync {
-    /// The shell's markers are on the page already.
+    /// The frame is on the page already.
     fn fill(&self, page: &mut Page, whole: &Whole);
+
+    /// The lines that it rewrites as a whole, which the frame must therefore not quote.
+    fn stands_for(&self) -> Option<RangeInclusive<u64>> {
+        None
+    }
 
     /// The room that it should have where the user has set none.
     fn wanted_room(&self, _whole: &Whole) -> usize {

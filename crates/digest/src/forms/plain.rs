@@ -1,8 +1,9 @@
 //! Text of no known form: its start and its end, as stock shows it. That is the floor.
 
 use super::{Form, Layout};
-use crate::digested::{USUAL_ROOM, Whole};
 use crate::page::Page;
+use crate::page::room::USUAL_ROOM;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "plain", why: "no other form was recognised", recognise: |_, _| None };
 

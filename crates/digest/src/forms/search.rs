@@ -4,18 +4,16 @@ use memchr::{memchr, memchr_iter};
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::files::{self, File};
-use crate::devices::notes::counted;
 use crate::devices::tally::Tally;
-use crate::digested::Whole;
 use crate::page::Page;
+use crate::page::notes::counted;
 use crate::text::look::{has_extension, is_path, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form =
     Form { name: "search", why: "most lines are a file's name and a line of it", recognise };
-
-const SEARCHERS: [&str; 6] = ["grep", "egrep", "rg", "ag", "ack", "Select-String"];
 
 #[derive(Default)]
 struct Search {
@@ -62,10 +60,10 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     };
     let is_so = sample.mostly(0.85, is_part)
         && (hits + headed) * 25 > sample.len()
-        && (messages * 2 <= hits || sample.runs(&SEARCHERS))
+        && (messages * 2 <= hits || sample.runs_a_search())
         && (hits > headed
             || sample.lines().next().is_some_and(is_path)
-            || sample.runs(&SEARCHERS)
+            || sample.runs_a_search()
             || is_of_one_file(sample));
     is_so.then(|| Recognised::surely(Search { has_numbers, ..Search::default() }))
 }
@@ -154,7 +152,6 @@ impl Reader for Search {
 
 impl Layout for Search {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         let mut notes = page.notes(if whole.is_near_cap() { page.left() / 2 } else { page.left() / 4 * 3 });
         let named = self.files.items.iter().filter(|item| !item.name.is_empty());
         let files: Vec<_> = named

@@ -6,17 +6,17 @@ use dsh_spill_scan::lanes::count;
 use foldhash::HashMap;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
-use crate::devices::notes::{Notes, clipped};
 use crate::devices::tally::Count;
 use crate::devices::tokens::Token;
 use crate::devices::watch::{Oddity, Watch};
-use crate::digested::Whole;
+use crate::page::notes::{Notes, clipped};
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
 use crate::text::clues::first_failure;
 use crate::text::look::{is_record, is_wordless};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "table", why: "nearly all lines have the same columns", recognise };
 
@@ -255,7 +255,6 @@ impl Layout for Table {
             _ = page.show_clipped(first.quote(), page.left() / 3, Reason::Because("the first row"))
         });
         page.within(page.left() / 3, |page| whole.ranking.show_failures(page));
-        whole.show_foreign(page);
         let mut notes = page.notes((page.left() / 20).max(48));
         self.describe(&mut notes);
         page.add_notes(notes);

@@ -5,6 +5,7 @@ mod choice;
 mod index;
 mod kinds;
 mod oddities;
+mod options;
 mod ranking;
 mod relay;
 mod remarks;
@@ -14,6 +15,7 @@ mod weights;
 
 use kinds::Kinds;
 use oddities::Oddities;
+pub use options::{Helper, Options};
 pub use ranking::Ranking;
 use relay::{Batch, Scanned};
 pub use relay::{Relay, Sort};
@@ -23,8 +25,7 @@ pub use score::Streams;
 use store::{Entry, Look, Store, Watched};
 pub use weights::Weights;
 
-use crate::Options;
-use crate::digested::USUAL_ROOM;
+use crate::page::room::USUAL_ROOM;
 use crate::text::key::Shape;
 use crate::text::look::{is_indented, is_record, utf16_order};
 use crate::text::words::Severity;

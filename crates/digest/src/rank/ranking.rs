@@ -9,7 +9,7 @@ use super::score::Worth;
 use super::store::{Entry, Look, Store};
 use super::{Census, Ranker};
 use crate::devices::watch::Oddity;
-use crate::digested::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
+use crate::page::room::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
 use crate::text::key::Key;
 use crate::text::look::{is_blank, is_code, is_indented, is_prose};

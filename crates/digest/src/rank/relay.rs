@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{Ranker, Ranking, Streams};
+use super::{Helper, Options, Ranker, Ranking, Streams};
 use crate::text::key::{Shape, shape_of};
 use crate::text::look::is_binary;
 use crate::text::split::Line;
-use crate::{Helper, Options};
 
 /// The first batches are small, so that a text of the usual size has several.
 const FIRST_BATCH_BYTES: usize = 16 << 10;

@@ -1,7 +1,8 @@
 //! What the words of a line say about whether something failed.
 
+use super::rules::{self, Meaning, Meanings};
 use super::words::{self, Severity, Word};
-use dsh_spill_scan::lanes::{self, Lanes, starts_with_any};
+use dsh_spill_scan::lanes::{self, Lanes};
 
 const NEARBY_BYTES: usize = 32;
 
@@ -68,23 +69,16 @@ fn has_location(line: &[u8]) -> bool {
     })
 }
 
-/// As in TAP, pytest, Jest and Vitest.
 pub fn starts_as_failure(line: &[u8]) -> bool {
-    starts_with_any(line, &["not ok ", "E   ", "● ", "× "])
+    rules::is(Meaning::FailureMark, line)
 }
 
 /// The name of a test that passed may hold any word.
 pub fn is_pass(line: &[u8]) -> bool {
-    const STARTS: [&str; 11] =
-        ["✓", "✔", "√", "✅", "ok ", "PASS", "--- PASS", "=== RUN", "[ RUN ", "[       OK", "# Subtest"];
-    const ENDS: [&str; 5] = [" ok", " OK", "PASSED", "passed.", " PASS"];
-    let body =
-        line.strip_suffix(b"%]").map_or(line, |rest| rest[..rest.len().saturating_sub(4)].trim_ascii_end());
-    matches!(line, [0xE2 | b'o' | b'P' | b'-' | b'=' | b'[' | b'#', ..]) && starts_with_any(line, &STARTS)
-        || matches!(body, [.., b'k' | b'K' | b'D' | b'.' | b'S'])
-            && ENDS.iter().any(|end| body.last() == end.as_bytes().last() && body.ends_with(end.as_bytes()))
-            && !line.ends_with(b"not ok")
-            && !tells_of_failure_anyway(line)
+    match rules::first_of(const { Meanings::of(&[Meaning::Pass, Meaning::PassEnding]) }, line) {
+        Some((Meaning::PassEnding, _)) => !line.ends_with(b"not ok") && !tells_of_failure_anyway(line),
+        found => found.is_some(),
+    }
 }
 
 /// A line that ends as a pass does may still open with a failure's label, or count failures.

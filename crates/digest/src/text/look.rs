@@ -2,6 +2,8 @@
 
 use dsh_spill_scan::lanes::{Lanes, count, starts_with_any};
 
+use super::rules::{self, Meaning, Meanings};
+
 pub fn is_blank(line: &[u8]) -> bool {
     line.trim_ascii_start().is_empty()
 }
@@ -52,10 +54,14 @@ pub fn is_logged(line: &[u8]) -> bool {
         || lanes.beyond_ascii() != 0 && start.windows(6).any(|word| word == "信息".as_bytes())
 }
 
-/// Of a stack trace, as Python, Java and JavaScript write one.
+/// Of a stack trace.
 pub fn is_frame(line: &[u8]) -> bool {
-    let text = line.trim_ascii_start();
-    text.starts_with(b"File \"") || text.starts_with(b"at ") && matches!(text, [.., b'0'..=b'9', b')'])
+    rules::first_of(const { Meanings::of(&[Meaning::Frame, Meaning::FrameInward]) }, line).is_some()
+}
+
+/// Whether a path, or the one in a frame, is not the user's to change.
+pub fn is_library(path: &[u8]) -> bool {
+    rules::is(Meaning::Library, path)
 }
 
 pub fn is_code(line: &[u8]) -> bool {

@@ -2,15 +2,16 @@
 
 mod abridge;
 pub mod clues;
-pub mod ends;
 mod flood;
+pub mod hints;
 pub mod key;
 pub mod look;
 pub mod numbering;
+pub mod rules;
 pub mod sample;
 pub mod shell;
 pub mod split;
-mod terminal;
+pub mod terminal;
 pub mod words;
 
 /// Stands inside a line that is shown in part.

@@ -4,11 +4,12 @@ use dsh_spill_scan::lanes::count;
 use memchr::{memchr, memchr_iter};
 
 use super::clues::is_pass;
+use super::hints::Hints;
 use super::look::{contains, is_binary, is_blank, is_frame, is_logged, leading_number};
 use super::numbering::Numbering;
+use super::rules::{self, Meaning};
 use super::shell;
 use super::split::{Convention, Line, Splitter, without_stamp};
-use crate::Hints;
 
 /// The form is told from so much of the text.
 pub const SAMPLE_BYTES: usize = 256 << 10;
@@ -93,6 +94,11 @@ impl<'a> Sample<'a> {
     /// Whether the command is known to start with one of these `programs`, with or without `git`.
     pub fn runs(&self, programs: &[&str]) -> bool {
         self.hints.programs().next().is_some_and(|program| programs.contains(&program))
+    }
+
+    /// Whether the command is known to start with a program that prints search hits.
+    pub fn runs_a_search(&self) -> bool {
+        self.hints.programs().next().is_some_and(|program| rules::is(Meaning::Searcher, program.as_bytes()))
     }
 
     pub fn prints_a_file(&self) -> bool {

@@ -3,9 +3,9 @@
 use dsh_spill_scan::lanes::starts_with_any;
 
 use super::Excerpt;
+use super::hints::Stderr;
 use super::look::{find, leading_number};
 use super::split::Line;
-use crate::Stderr;
 
 const STDERR: &str = "[stderr]";
 const STOPPED: [&str; 6] = [

@@ -8,12 +8,12 @@ use foldhash::HashSet;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::outline::Outline;
-use crate::digested::Whole;
 use crate::page::Page;
 use crate::text::key::key_of;
 use crate::text::look::{is_blank, is_code, is_indented, is_prose, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 
 pub const FORM: Form = Form {
     name: "document",
@@ -121,11 +121,15 @@ impl Reader for Document {
 
 impl Layout for Document {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         if self.is_regular || whole.has_failed {
             page.within(page.left() / 4, |page| whole.ranking.show_standouts(page));
         }
-        self.outline.fill(page, whole, if whole.has_failed { page.left() / 4 } else { 0 });
+        self.outline.fill(
+            page,
+            &whole.ends,
+            whole.is_near_cap(),
+            if whole.has_failed { page.left() / 4 } else { 0 },
+        );
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

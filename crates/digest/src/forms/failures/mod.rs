@@ -6,11 +6,11 @@ use foldhash::HashSet;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::causes::Causes;
-use crate::digested::Whole;
 use crate::page::{Page, Reason};
 use crate::text::key::{Key, combine, hash_of};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 use report::{Report, Subject};
 
 pub const FORM: Form =

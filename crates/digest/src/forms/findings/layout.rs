@@ -6,12 +6,13 @@ use dsh_spill_scan::utf8::lossy;
 
 use super::parse::Level;
 use super::{Complaint, Findings, MAX_PLACES};
-use crate::devices::notes::{Notes, clipped, counted};
 use crate::devices::tally::Item;
-use crate::digested::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM, Whole};
 use crate::forms::Layout;
+use crate::page::notes::{Notes, clipped, counted};
+use crate::page::room::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
+use crate::whole::Whole;
 
 const WORST_FILES: usize = 20;
 /// Where not every kind can have a note of its own, so many do.
@@ -112,7 +113,6 @@ impl Layout for Findings {
             let _ = page.within(page.left() / 3, |page| page.show_whole(&kind.data.example, reason))
                 || page.show_clipped(kind.data.example[0].quote(), page.left() / 3, reason);
         }
-        whole.show_foreign(page);
         page.within(page.left() / 5, |page| {
             self.loose.iter().rev().for_each(|line| {
                 _ = page.show_clipped(

@@ -7,12 +7,12 @@ use foldhash::HashSet;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::tally::Tally;
-use crate::digested::Whole;
 use crate::text::Excerpt;
 use crate::text::key::{Key, combine, hash_of, key_of};
-use crate::text::look::{has_extension, is_blank, is_indented, is_path};
+use crate::text::look::{has_extension, is_blank, is_indented, is_library, is_path};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
+use crate::whole::Whole;
 use parse::{Level, Place};
 
 pub const FORM: Form =
@@ -147,7 +147,7 @@ impl Findings {
             if parse::level_of(message) == Level::Note {
                 self.note_place(place, line);
                 // What a library says of itself is no help.
-                self.example_of.take_if(|_| parse::is_library(place.path));
+                self.example_of.take_if(|_| is_library(place.path));
                 self.go_on(line);
                 self.state = State::AfterMessage;
             } else {
@@ -275,7 +275,7 @@ impl Findings {
 
     fn note_place(&mut self, place: Place, line: &Line) {
         if self.places.len() <= MAX_PLACES
-            && !parse::is_library(place.path)
+            && !is_library(place.path)
             && self.known_places.insert(combine(hash_of(place.path), place.row))
         {
             self.places.push(line.excerpt());

@@ -1,8 +1,9 @@
 //! How compilers and linters write a finding.
 
-use dsh_spill_scan::lanes::{Lanes, places, starts_with_any};
+use dsh_spill_scan::lanes::{Lanes, places};
 
 use crate::text::look::{find, indent_of, is_path, leading_number};
+use crate::text::rules::{self, Meaning};
 
 /// A place is not looked for further into a line.
 const MAX_PATH_BYTES: usize = 240;
@@ -43,8 +44,7 @@ pub fn placed_message(line: &[u8]) -> Option<(Place<'_>, &[u8])> {
 
 /// As in `--> a.rs:1:2`, under the message.
 pub fn arrow(line: &[u8]) -> Option<Place<'_>> {
-    let text = line.trim_ascii_start();
-    let rest = ["--> ", "┌─ ", "╭─[", ",-["].iter().find_map(|start| text.strip_prefix(start.as_bytes()))?;
+    let rest = rules::capture(Meaning::Arrow, line)?;
     let colon =
         memchr::memchr_iter(b':', rest).find(|&at| rest.get(at + 1).is_some_and(u8::is_ascii_digit))?;
     Some(Place { path: &rest[..colon], row: leading_number(&rest[colon + 1..])?.0 })
@@ -58,16 +58,14 @@ pub fn grouped_message(line: &[u8]) -> Option<(u64, &[u8])> {
 
 /// As in `In a.sh line 1:`, over the source and its messages.
 pub fn quoted_place(line: &[u8]) -> Option<Place<'_>> {
-    let rest = line.strip_prefix(b"In ")?.strip_suffix(b":")?;
+    let rest = rules::capture(Meaning::PlaceAbove, line)?;
     let at = find(rest, " line ")?;
     Some(Place { path: &rest[..at], row: leading_number(&rest[at + 6..])?.0 })
 }
 
 /// It may be a message whose place follows.
 pub fn may_lead(line: &[u8]) -> bool {
-    starts_with_any(line, &["error:", "error[", "warning:", "warning["])
-        || leading_code(line).is_some()
-        || starts_with_any(line, &["  × ", "  ⚠ ", "  x ", "  ! "])
+    rules::is(Meaning::FindingLead, line) || leading_code(line).is_some()
 }
 
 /// Source under a finding, or what points into it.
@@ -81,13 +79,12 @@ pub fn is_snippet(line: &[u8]) -> bool {
 
 /// It stands at the start of a line, and still belongs to the finding before or after it.
 pub fn is_aside(line: &[u8]) -> bool {
-    starts_with_any(line, &["help:", "note:", "...", "In file included from", "Did you mean"])
-        || line.ends_with(b":") && find(line, ": In ").is_some()
+    rules::is(Meaning::Aside, line)
 }
 
 /// The corrected source follows it.
 pub fn offers_correction(line: &[u8]) -> bool {
-    line.trim_ascii_end() == b"Did you mean:"
+    rules::is(Meaning::Correction, line)
 }
 
 pub fn level_of(message: &[u8]) -> Level {
@@ -143,11 +140,7 @@ fn leading_code(text: &[u8]) -> Option<&[u8]> {
 
 /// The name of a lint, where only a note under the finding gives it.
 pub fn lint_in(line: &[u8]) -> Option<&[u8]> {
-    let text = line.trim_ascii_start().strip_prefix(b"= ")?;
-    let rest = ["#[warn(", "#[deny(", ".html#"]
-        .iter()
-        .find_map(|lead| Some(&text[find(text, lead)? + lead.len()..]))?;
-    rest.split(|&byte| byte == b')').next()
+    rules::capture(Meaning::LintName, line)
 }
 
 /// The message with `…` for all that it quotes.
@@ -166,12 +159,4 @@ pub fn template(mut message: &[u8], out: &mut Vec<u8>) {
         message = rest;
     }
     out.extend_from_slice(message);
-}
-
-/// It is not the user's to change.
-pub fn is_library(path: &[u8]) -> bool {
-    starts_with_any(path, &["/usr/", "/opt/", "/Library/", "/Applications/", "/nix/", "C:\\Program"])
-        || ["/include/c++/", "node_modules/", "site-packages/", "/.cargo/"]
-            .iter()
-            .any(|part| find(path, part).is_some())
 }

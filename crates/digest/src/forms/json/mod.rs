@@ -10,10 +10,11 @@ use dsh_spill_scan::utf8::lossy;
 use memchr::{memchr, memchr_iter, memchr2_iter, memrchr};
 
 use super::{Form, Layout, Reader, Recognised, Setup};
-use crate::digested::{USUAL_ROOM, Whole};
+use crate::page::room::USUAL_ROOM;
 use crate::page::{Page, push_visible};
 use crate::text::sample::Sample;
 use crate::text::split::MAX_WHOLE_BYTES;
+use crate::whole::Whole;
 use outline::Outline;
 use tokens::{Listener, Tokenizer};
 use tree::Builder;
@@ -169,7 +170,6 @@ struct Outlined {
 
 impl Layout for Outlined {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        whole.show_foreign(page);
         page.within(page.left() / 8, |page| whole.ends.start().show_before(page, page.left(), self.first));
         let [before, after] = self.beside.each_ref().map(|beside| {
             let mut text = String::new();

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use dsh_spill_scan::utf8::whole_characters;
 use memchr::{memchr_iter, memrchr, memrchr2};
 
-use super::Quote;
-use super::split::Convention;
-use super::terminal::{Screen, is_styled};
-use crate::page::{Page, Part, Reason};
+use super::{Page, Part, Reason};
+use crate::text::Quote;
+use crate::text::split::Convention;
+use crate::text::terminal::{Screen, is_styled};
 
 /// A shorter line that does not fit is left out, and not cut.
 const MIN_CUT_BYTES: usize = 200;

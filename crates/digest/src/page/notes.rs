@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use dsh_spill_scan::utf8::{lossy, whole_characters};
 
-use crate::page::push_visible;
+use super::push_visible;
 use crate::text::numbering::Numbering;
 
 const OPEN: &str = "[... ";

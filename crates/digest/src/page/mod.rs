@@ -1,15 +1,19 @@
 //! Lays out chosen lines in their order, with a marker for each gap, within a number of bytes.
 
+pub mod ends;
+pub mod notes;
+pub mod room;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::{Range, RangeInclusive};
 
 use dsh_spill_scan::utf8::{lossy, whole_characters};
 
-use crate::devices::notes::Notes;
 use crate::text::look::find;
 use crate::text::numbering::Numbering;
 use crate::text::{Excerpt, PART_OMITTED, Quote};
+use notes::Notes;
 
 /// No page has more rows, which bounds the work of laying it out.
 const MAX_ROWS: usize = 40_000;

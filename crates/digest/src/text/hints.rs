@@ -1,5 +1,7 @@
 //! What the caller knows of a text.
 
+use super::rules::{self, Meaning};
+
 /// Without these, the digest goes by the text alone, and by any markers of the harness's shell in it.
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
@@ -36,8 +38,7 @@ impl Hints {
 
     /// The model asked to read something, and not to run it.
     pub(crate) fn prints_a_file(&self) -> bool {
-        const PRINTERS: [&str; 8] = ["cat", "head", "tail", "sed", "nl", "type", "Get-Content", "jq"];
         let mut programs = self.programs().peekable();
-        programs.peek().is_some() && programs.all(|program| PRINTERS.contains(&program))
+        programs.peek().is_some() && programs.all(|program| rules::is(Meaning::Printer, program.as_bytes()))
     }
 }

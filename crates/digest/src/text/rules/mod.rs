@@ -1,0 +1,237 @@
+//! All that the digest knows of particular tools, as one table. A rule is the last resort, for what no general
+//! signal can tell.
+//!
+//! Each row gives a [`Meaning`], a [pattern], the tools that print such a line, lines that match it, and lines that
+//! nearly do. To add a rule, add a row: the index is built from the table, and one test runs every row.
+
+mod pattern;
+
+use std::sync::LazyLock;
+
+use pattern::{Anchor, Pattern};
+
+use super::look::is_indented;
+
+macro_rules! rules {
+    ($($meaning:ident $pattern:literal, $tools:literal, $matches:tt, not $near_misses:tt;)+) => {
+        pub const RULES: &[super::Rule] = &[$(super::Rule {
+            meaning: super::Meaning::$meaning,
+            pattern: $pattern,
+            #[cfg(test)]
+            examples: ($tools, &$matches, &$near_misses),
+        },)+];
+    };
+}
+
+mod findings;
+mod git;
+mod programs;
+mod runs;
+mod test_runners;
+
+const TABLE: [&[Rule]; 5] = [test_runners::RULES, runs::RULES, findings::RULES, git::RULES, programs::RULES];
+
+/// What a line is, or for a few rules what a path or a program is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meaning {
+    /// A test passed. Its name may hold any word.
+    Pass,
+    /// The same, unless the line also has a failure's label.
+    PassEnding,
+    /// It looks like a failure and is none. This outweighs the other rules.
+    Harmless,
+    /// It tells of a failure by a mark, and needs no failure word.
+    FailureMark,
+    /// A tool reports a failure in words that no label announces.
+    Report,
+    /// The report of the failing test that it names starts here.
+    TestHeading,
+    /// The test that it names has failed. Its report is elsewhere.
+    TestVerdict,
+    /// A test starts, and its messages come before its verdict.
+    TestStart,
+    /// The runner's list of the tests that failed follows, one on each line.
+    FailureList,
+    /// An entry of such a list that is known without its heading.
+    ListedFailure,
+    /// The runner's own count of the tests that failed.
+    Total,
+    /// The failure that is being reported is that of a suite, whose tests are reported by themselves.
+    OfSuite,
+    /// The report of a test is over.
+    ReportEnd,
+    /// The message of an error, behind what a runner puts before it.
+    Message,
+    /// The message of an error is on the next line.
+    BeforeMessage,
+    /// What a test expected.
+    Expectation,
+    /// A stack trace starts here.
+    TraceHeading,
+    /// The error that it names led to the one before it.
+    Cause,
+    /// A frame of a stack trace that gives the innermost call first.
+    Frame,
+    /// A frame of a stack trace that gives the innermost call last.
+    FrameInward,
+    /// A path, or a line with one, that is not the user's to change.
+    Library,
+    /// It parts one output from the next.
+    Banner,
+    /// A finding whose place is on the next line.
+    FindingLead,
+    /// The place of the finding above it.
+    Arrow,
+    /// A place, over its source and the messages about it.
+    PlaceAbove,
+    /// It is not indented, and still belongs to the finding before or after it.
+    Aside,
+    /// The corrected source follows.
+    Correction,
+    /// A note under a finding that gives the name of its lint.
+    LintName,
+    /// A program that prints a file.
+    Printer,
+    /// A program that prints search hits.
+    Searcher,
+
+    // The meanings of the rows in `git.rs`.
+    /// A file's part of a diff starts here.
+    DiffStart,
+    /// One of the lines between the start of a file's diff and its first hunk.
+    DiffHeader,
+    /// A field of a commit.
+    CommitField,
+    /// The path of a file that a program wrote.
+    Generated,
+}
+
+pub struct Rule {
+    meaning: Meaning,
+    pattern: &'static str,
+    /// The tools, lines that match, and lines that no rule of this meaning may match.
+    #[cfg(test)]
+    examples: (&'static str, &'static [&'static str], &'static [&'static str]),
+}
+
+/// A set of meanings.
+#[derive(Clone, Copy, Default)]
+pub struct Meanings(u64);
+
+impl Meanings {
+    pub const fn of(mut meanings: &[Meaning]) -> Self {
+        let mut bits = 0;
+        while let [first, rest @ ..] = meanings {
+            (bits, meanings) = (bits | 1 << *first as u64, rest);
+        }
+        Self(bits)
+    }
+
+    fn has(self, meaning: Meaning) -> bool {
+        self.0 >> meaning as u64 & 1 == 1
+    }
+}
+
+/// The rules that one byte of a line makes worth trying.
+#[derive(Default)]
+struct Bucket {
+    meanings: Meanings,
+    /// Each with its position in the table.
+    rules: Vec<(Meaning, u16)>,
+}
+
+struct Index {
+    patterns: Vec<Pattern>,
+    by_first_byte: [Bucket; 256],
+    by_last_byte: [Bucket; 256],
+    unanchored: Bucket,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let [by_first_byte, by_last_byte] = [(); 2].map(|()| std::array::from_fn(|_| Bucket::default()));
+    let mut index =
+        Index { patterns: Vec::new(), by_first_byte, by_last_byte, unanchored: Bucket::default() };
+    for (position, &Rule { meaning, pattern, .. }) in (0..).zip(TABLE.into_iter().flatten()) {
+        let add_to = |bucket: &mut Bucket| {
+            bucket.meanings.0 |= Meanings::of(&[meaning]).0;
+            bucket.rules.push((meaning, position));
+        };
+        let pattern = Pattern::new(pattern);
+        match pattern.anchor() {
+            Anchor::First(bytes) => {
+                bytes.iter().for_each(|&byte| add_to(&mut index.by_first_byte[usize::from(byte)]))
+            }
+            Anchor::Last(byte) => add_to(&mut index.by_last_byte[usize::from(byte)]),
+            Anchor::None => add_to(&mut index.unanchored),
+        }
+        index.patterns.push(pattern);
+    }
+    index
+});
+
+#[inline]
+pub fn is(meaning: Meaning, line: &[u8]) -> bool {
+    capture(meaning, line).is_some()
+}
+
+/// If the line has that meaning, the part of it that its rule marks with `{it}`.
+#[inline]
+pub fn capture(meaning: Meaning, line: &[u8]) -> Option<&[u8]> {
+    first_of(Meanings::of(&[meaning]), line).map(|(_, captured)| captured)
+}
+
+/// Of the rules that have one of the `wanted` meanings and match the line, the first in the table.
+#[inline]
+pub fn first_of(wanted: Meanings, line: &[u8]) -> Option<(Meaning, &[u8])> {
+    let (index, text) = (&*INDEX, line.trim_ascii());
+    let buckets = [
+        &index.by_first_byte[usize::from(*text.first()?)],
+        &index.by_last_byte[usize::from(*text.last()?)],
+        &index.unanchored,
+    ];
+    let is_worth_trying = buckets.iter().fold(0, |any, bucket| any | bucket.meanings.0) & wanted.0 != 0;
+    if is_worth_trying { index.first_in(buckets, wanted, text, is_indented(line)) } else { None }
+}
+
+impl Index {
+    fn first_in<'a>(
+        &self,
+        buckets: [&Bucket; 3],
+        wanted: Meanings,
+        text: &'a [u8],
+        is_indented: bool,
+    ) -> Option<(Meaning, &'a [u8])> {
+        let (mut first, mut before) = (None, u16::MAX);
+        for bucket in buckets.into_iter().filter(|bucket| bucket.meanings.0 & wanted.0 != 0) {
+            for &(meaning, position) in &bucket.rules {
+                if wanted.has(meaning)
+                    && position < before
+                    && let Some(captured) = self.patterns[usize::from(position)].capture(text, is_indented)
+                {
+                    (first, before) = (Some((meaning, captured)), position);
+                }
+            }
+        }
+        first
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_takes_its_examples_and_leaves_its_near_misses() {
+        for &Rule { meaning, pattern, examples: (tools, matches, near_misses) } in TABLE.into_iter().flatten()
+        {
+            assert!(!tools.is_empty() && !matches.is_empty() && !near_misses.is_empty(), "{pattern}");
+            for line in matches.iter().map(|line| line.as_bytes()) {
+                let by_itself = Pattern::new(pattern).capture(line.trim_ascii(), is_indented(line));
+                assert!(by_itself.is_some() && is(meaning, line), "{pattern} misses {}", line.escape_ascii());
+            }
+            for line in near_misses {
+                assert!(!is(meaning, line.as_bytes()), "{line:?} is taken for a {meaning:?}");
+            }
+        }
+    }
+}

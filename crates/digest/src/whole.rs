@@ -1,0 +1,62 @@
+//! What is known of a text once all of it has been read.
+
+use crate::page::Page;
+use crate::page::ends::Ends;
+use crate::page::room::USUAL_ROOM;
+use crate::rank::{Options, Ranking};
+use crate::text::numbering::Numbering;
+use crate::text::shell::Markers;
+
+/// So much beside a form's own lines is a log in its own right.
+const MIN_LOG_BYTES: u64 = 8000;
+
+/// What is known of the whole text, whatever its form.
+pub struct Whole {
+    pub options: Options,
+    pub ends: Ends,
+    pub numbering: Numbering,
+    /// As `read` counts them.
+    pub lines: u64,
+    /// In floods of very short lines, which nothing has read.
+    pub passed_over_bytes: u64,
+    pub markers: Markers,
+    pub has_failed: bool,
+    /// Of the lines that no form took for its own.
+    pub ranking: Ranking,
+}
+
+impl Whole {
+    /// One more `read` would finish it.
+    pub fn is_near_cap(&self) -> bool {
+        self.ends.total <= 2 * self.options.max_room as u64
+    }
+
+    /// The room for a text that the model asked to read.
+    pub fn reading_room(&self) -> usize {
+        if self.is_near_cap() { self.options.max_room } else { USUAL_ROOM }
+    }
+
+    /// The room for data, which the model may or may not have asked to read.
+    pub fn data_room(&self) -> usize {
+        if self.options.hints.prints_a_file() { self.reading_room() } else { USUAL_ROOM }
+    }
+
+    /// Beside a form's own lines, a console has told of a failure at length.
+    pub fn has_failed_console(&self) -> bool {
+        let census = &self.ranking.census;
+        let is_console = census.styled > 0 || self.ends.convention.is_stamped;
+        is_console && census.foreign_failures > 0 && census.foreign_bytes >= MIN_LOG_BYTES
+    }
+
+    /// Shows what stands among the lines of a form and is none of it: a log that holds a diff is still a log.
+    pub fn show_foreign(&self, page: &mut Page) {
+        let census = &self.ranking.census;
+        let eighths = match (census.foreign_bytes, self.has_failed || census.foreign_failures > 0) {
+            (bytes, _) if bytes * 2 > self.ends.total => 7,
+            (MIN_LOG_BYTES.., true) => 5,
+            (_, true) => 3,
+            (_, false) => 1,
+        };
+        page.within(page.left() / 8 * eighths, |page| self.ranking.show_foreign(page));
+    }
+}
