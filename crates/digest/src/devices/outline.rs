@@ -91,7 +91,7 @@ impl Outline {
         }
         let for_notes = self.describe(page.notes(share), start.next).len();
         start.show(page, page.left().saturating_sub(for_notes));
-        page.add_notes(self.describe(page.notes(usize::MAX), start.next));
+        page.add_notes_before(start.next, self.describe(page.notes(usize::MAX), start.next));
     }
 
     fn describe<'a>(&self, mut notes: Notes<'a>, from: u64) -> Notes<'a> {

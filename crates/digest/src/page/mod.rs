@@ -50,7 +50,8 @@ pub struct Page<'a> {
     pub numbering: &'a Numbering,
     rows: BTreeMap<u64, Row>,
     texts: String,
-    notes: String,
+    /// By the line that they stand before. The summary stands before line 0.
+    notes: BTreeMap<u64, String>,
     /// For the gaps that start at these lines.
     remarks: BTreeMap<u64, String>,
     room: usize,
@@ -202,11 +203,16 @@ impl<'a> Page<'a> {
         Notes::new(self.numbering, bytes.min(self.left()))
     }
 
-    /// They will stand after the marker of the longest gap.
+    /// Adds to the summary, which stands first, where pruning spares it.
     pub fn add_notes(&mut self, notes: Notes) {
+        self.add_notes_before(0, notes);
+    }
+
+    /// Adds notes that stand for what follows, such as an outline. They go before the first row from that line on.
+    pub fn add_notes_before(&mut self, number: u64, notes: Notes) {
         if notes.len() <= self.left() {
             self.used += notes.len();
-            self.notes.push_str(notes.text());
+            self.notes.entry(number).or_default().push_str(notes.text());
         }
     }
 
@@ -243,25 +249,25 @@ impl<'a> Page<'a> {
 
     /// Gives each line of the page, and for a line of the text its number and why it is shown.
     pub fn for_each_line(&self, mut take: impl FnMut(&str, Option<(u64, Reason)>)) {
-        let gaps = self.gaps();
-        let longest = gaps.iter().rev().max_by_key(|gap| gap.end() - gap.start()).cloned();
-        let (mut gaps, mut marker) = (gaps.into_iter().peekable(), String::new());
+        let (mut gaps, mut notes) = (self.gaps().into_iter().peekable(), self.notes.iter().peekable());
+        let summary = notes.next_if(|&(&before, _)| before == 0);
+        summary.into_iter().flat_map(|(_, notes)| notes.lines()).for_each(|note| take(note, None));
+        let mut marker = String::new();
         for row in self.rows.iter().map(Some).chain([None]) {
-            if let Some(gap) = gaps.next_if(|gap| row.is_none_or(|(number, _)| gap.start() < number)) {
+            let next = row.map_or(u64::MAX, |(&number, _)| number);
+            if let Some(gap) = gaps.next_if(|gap| *gap.start() < next) {
                 let remark = self.remarks.get(gap.start()).map_or("", String::as_str);
                 marker.clear();
-                let _ = write!(marker, "[... {} omitted{remark} ...]", self.numbering.describe(gap.clone()));
+                let _ = write!(marker, "[... {} omitted{remark} ...]", self.numbering.describe(gap));
                 take(&marker, None);
-                self.notes
-                    .lines()
-                    .filter(|_| Some(&gap) == longest.as_ref())
-                    .for_each(|note| take(note, None));
+            }
+            while let Some((_, notes)) = notes.next_if(|&(&before, _)| before <= next) {
+                notes.lines().for_each(|note| take(note, None));
             }
             if let Some((&number, row)) = row {
                 take(&self.texts[row.text.clone()], Some((number, row.reason)));
             }
         }
-        self.notes.lines().filter(|_| longest.is_none()).for_each(|note| take(note, None));
     }
 
     /// `None` if the line is shown.
