@@ -7,6 +7,7 @@ pub mod hints;
 pub mod key;
 pub mod look;
 pub mod numbering;
+mod rows;
 pub mod rules;
 pub mod sample;
 pub mod shell;

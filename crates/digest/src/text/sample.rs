@@ -1,12 +1,10 @@
 //! Some lines of the start of a text, from which its form is told.
 
-use dsh_spill_scan::lanes::count;
-use memchr::{memchr, memchr_iter};
-
 use super::clues::is_pass;
 use super::hints::Hints;
-use super::look::{contains, is_binary, is_blank, is_frame, is_logged, leading_number};
+use super::look::{contains, is_blank, is_frame, is_logged};
 use super::numbering::Numbering;
+use super::rows::has_rows;
 use super::rules::{self, Meaning};
 use super::shell;
 use super::split::{Convention, Line, Splitter, without_stamp};
@@ -121,36 +119,4 @@ fn is_stamped(bytes: &[u8]) -> bool {
     let after_stamps = || lines().filter_map(without_stamp);
     after_stamps().count() * 2 > lines().count()
         && (after_stamps().any(|rest| contains(rest, "##[")) || !after_stamps().any(is_logged))
-}
-
-/// Most line ends are lone CRs, and what stands between them is not the frames of a progress bar.
-fn has_rows(bytes: &[u8]) -> bool {
-    if memchr(b'\r', bytes).is_none()
-        || memchr_iter(b'\r', bytes).count() < 8 * memchr_iter(b'\n', bytes).count().max(2)
-    {
-        return false;
-    }
-    let middle = &bytes[bytes.len() / 4..];
-    let frames = || middle[..middle.len().min(32 << 10)].split(|&byte| byte == b'\r').skip(1).take(64);
-    let percent_in = |frame: &[u8]| {
-        let before = &frame[..memchr(b'%', frame)?];
-        let start =
-            before.iter().rposition(|byte| !byte.is_ascii_digit() && *byte != b'.').map_or(0, |at| at + 1);
-        leading_number(&before[start..]).map(|(percent, _)| percent)
-    };
-    let percents: Vec<_> = frames().filter_map(percent_in).collect();
-    let falls = percents.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    let has_fields = frames().all(|frame| {
-        count(frame, |lanes| [lanes.equal(b',') | lanes.equal(b'\t') | lanes.equal(b';')]) > [0]
-    });
-    let redraws = frames()
-        .filter(|frame| {
-            contains(frame, "\x1b[") && frame.ends_with(b"K")
-                || frame.starts_with(b"\x1b[K")
-                || frame.starts_with(b"\x1b[2K")
-        })
-        .count();
-    let is_progress =
-        percents.len() * 10 > frames().count() * 9 && falls <= 1 && !has_fields && !frames().any(is_logged);
-    !(is_progress || redraws * 2 > frames().count() || is_binary(&middle[..middle.len().min(1024)]))
 }
