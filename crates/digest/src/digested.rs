@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use dsh_spill_scan::utf8::lossy;
 
-use crate::forms::{self, Form, Layout, Reader};
+use crate::forms::{self, Form, Layout, Reader, Stance};
+use crate::frame::Frame;
 use crate::page::room::MAX_ROOM;
 use crate::page::{Page, Reason};
 use crate::whole::Whole;
@@ -21,15 +22,19 @@ pub struct Shown {
 /// What a [`Digest`](crate::Digest) has learnt of a text.
 pub struct Digested {
     whole: Whole,
+    frame: Frame,
     form: &'static Form,
     layout: Box<dyn Layout>,
 }
 
 impl Digested {
-    pub(crate) fn new(whole: Whole, candidates: Vec<(&'static Form, Box<dyn Reader>)>) -> Self {
+    pub(crate) fn new(whole: Whole, frame: Frame, candidates: Vec<(&'static Form, Box<dyn Reader>)>) -> Self {
         let chosen = candidates.into_iter().find_map(|(form, reader)| Some((form, reader.finish(&whole)?)));
-        let (form, layout) = chosen.unwrap_or_else(|| forms::fallback(&whole));
-        Self { whole, form, layout }
+        // The reports of failing tests are full of source, diffs and tables.
+        let chosen = chosen
+            .filter(|(_, layout)| layout.stance() == Stance::Counts || !frame.is_mostly_failures(&whole));
+        let (form, layout) = chosen.unwrap_or_else(|| forms::fallback(&whole, frame.has_failures()));
+        Self { whole, frame, form, layout }
     }
 
     /// Of the whole text.
@@ -49,7 +54,7 @@ impl Digested {
 
     /// The room that suits this text, with a notice of a few hundred bytes.
     pub fn wanted_room(&self) -> usize {
-        self.layout.wanted_room(&self.whole).min(self.whole.options.max_room)
+        self.layout.wanted_room(&self.whole).max(self.frame.wanted_room()).min(self.whole.options.max_room)
     }
 
     /// At most `room` bytes. A text that fits is given unchanged.
@@ -83,7 +88,7 @@ impl Digested {
         if self.if_it_fits(room).is_some() {
             return format!("The text fits in {room} bytes, so it is shown unchanged.\n");
         }
-        let Form { name, why, .. } = self.form;
+        let (name, why) = (self.form.name, self.layout.why(&self.whole).unwrap_or(self.form.why.into()));
         let mut out = format!("Form: {name}, because {why}.\n");
         let failed = if self.whole.has_failed { "failed" } else { "is not known to have failed" };
         let _ = writeln!(
@@ -100,7 +105,7 @@ impl Digested {
                     let why = match reason {
                         Reason::Start => "the start".into(),
                         Reason::End => "the end".into(),
-                        Reason::Because(why) => why.into(),
+                        Reason::Because(why) | Reason::Failure(why) => why.into(),
                         Reason::Ranked(index) => self.whole.ranking.explain(index),
                     };
                     writeln!(
@@ -122,20 +127,8 @@ impl Digested {
     }
 
     fn page(&self, room: usize) -> Option<Page<'_>> {
-        let Whole { numbering, markers, ends, .. } = &self.whole;
-        let mut page = Page::new(numbering, room.min(MAX_ROOM))?;
-        for marker in markers.all(numbering.last) {
-            page.show(marker.quote(), Reason::Because("a marker of the shell"));
-        }
-        if ends.convention.is_stamped {
-            let mut notes = page.notes(page.left() / 8);
-            notes.push("each line's leading time is left off");
-            page.add_notes(notes);
-        }
-        if !["log", "plain", "failures"].contains(&self.form.name) {
-            self.whole.show_foreign(&mut page);
-        }
-        self.layout.fill(&mut page, &self.whole);
+        let mut page = Page::new(&self.whole.numbering, room.min(MAX_ROOM))?;
+        self.frame.fill(&mut page, &self.whole, self.layout.as_ref());
         Some(page)
     }
 }

@@ -41,6 +41,8 @@ mod whole;
 
 mod forms;
 
+mod frame;
+
 mod digested;
 
 mod reading;

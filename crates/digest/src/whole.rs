@@ -1,6 +1,5 @@
 //! What is known of a text once all of it has been read.
 
-use crate::page::Page;
 use crate::page::ends::Ends;
 use crate::page::room::USUAL_ROOM;
 use crate::rank::{Options, Ranking};
@@ -20,6 +19,7 @@ pub struct Whole {
     /// In floods of very short lines, which nothing has read.
     pub passed_over_bytes: u64,
     pub markers: Markers,
+    /// By the exit code, or by the word of a test runner. Through a pipe, the code says little.
     pub has_failed: bool,
     /// Of the lines that no form took for its own.
     pub ranking: Ranking,
@@ -46,17 +46,5 @@ impl Whole {
         let census = &self.ranking.census;
         let is_console = census.styled > 0 || self.ends.convention.is_stamped;
         is_console && census.foreign_failures > 0 && census.foreign_bytes >= MIN_LOG_BYTES
-    }
-
-    /// Shows what stands among the lines of a form and is none of it: a log that holds a diff is still a log.
-    pub fn show_foreign(&self, page: &mut Page) {
-        let census = &self.ranking.census;
-        let eighths = match (census.foreign_bytes, self.has_failed || census.foreign_failures > 0) {
-            (bytes, _) if bytes * 2 > self.ends.total => 7,
-            (MIN_LOG_BYTES.., true) => 5,
-            (_, true) => 3,
-            (_, false) => 1,
-        };
-        page.within(page.left() / 8 * eighths, |page| self.ranking.show_foreign(page));
     }
 }

@@ -6,6 +6,7 @@ pub mod outline;
 pub mod patch;
 pub mod tags;
 pub mod tally;
+pub mod test_names;
 pub mod tokens;
 pub mod tree;
 pub mod watch;

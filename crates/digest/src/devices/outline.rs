@@ -29,22 +29,35 @@ struct Entry {
 
 pub struct Outline {
     /// What its entries are, such as `headings`.
-    noun: &'static str,
+    pub noun: &'static str,
     entries: Vec<Entry>,
     counts: [u64; MAX_LEVEL + 1],
     max_level: u16,
     /// Of `max_level`, only one in so many is kept.
     stride: u64,
+    /// The number that `nl` has put before the line that is being read.
+    pub printed_number: Option<u64>,
 }
 
 impl Outline {
     pub fn new(noun: &'static str) -> Self {
-        Self { noun, entries: Vec::new(), counts: [0; MAX_LEVEL + 1], max_level: u16::MAX, stride: 1 }
+        Self {
+            noun,
+            entries: Vec::new(),
+            counts: [0; MAX_LEVEL + 1],
+            max_level: u16::MAX,
+            stride: 1,
+            printed_number: None,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     /// Whether it would keep the next entry of that level. If not, that entry is counted, and need not be added.
     pub fn wants(&mut self, level: usize) -> bool {
-        let level = level.min(MAX_LEVEL);
+        let level = (level + 1).min(MAX_LEVEL);
         let is_wanted = level < self.max_level.into()
             || level == self.max_level.into() && self.counts[level].is_multiple_of(self.stride);
         self.counts[level] += u64::from(!is_wanted);
@@ -53,11 +66,22 @@ impl Outline {
 
     /// `name` stands for `text` where room is short.
     pub fn add(&mut self, number: u64, level: usize, text: &[u8], name: &[u8]) {
-        if !self.wants(level) {
-            return;
+        if self.wants(level) {
+            self.push(number, (level + 1).min(MAX_LEVEL), text, name);
         }
-        let level = level.min(MAX_LEVEL);
-        let (key, text, name) = (hash_of(name), clipped(text, MAX_TEXT_BYTES), clipped(name, MAX_NAME_BYTES));
+    }
+
+    /// Adds the banner of another part, above all that follows, so that each entry is seen to be in its file.
+    pub fn add_part(&mut self, number: u64, banner: &[u8]) {
+        self.push(number, 0, banner, banner);
+    }
+
+    fn push(&mut self, number: u64, level: usize, text: &[u8], name: &[u8]) {
+        let (key, mut text, mut name) =
+            (hash_of(name), clipped(text, MAX_TEXT_BYTES), clipped(name, MAX_NAME_BYTES));
+        if let Some(printed) = self.printed_number {
+            (text, name) = (format!("{printed} {text}"), format!("{name} (printed as {printed})"));
+        }
         self.entries.push(Entry {
             number,
             level: level as u16,
@@ -77,12 +101,11 @@ impl Outline {
         }
     }
 
-    /// The start with no gap, then the outline of the rest, then `end_bytes` of the end.
-    pub fn fill(&self, page: &mut Page, ends: &Ends, is_near_cap: bool, end_bytes: usize) {
+    /// The start with no gap, then the outline of the rest.
+    pub fn fill(&self, page: &mut Page, ends: &Ends, is_near_cap: bool) {
         if self.entries.len() < 2 && !is_near_cap || page.numbering.last < 4 && self.entries.is_empty() {
             return ends.show_both(page);
         }
-        ends.show_end(page, end_bytes);
         // Near the cap the model will read on, so the start comes first. Otherwise it needs the map.
         let share = if is_near_cap { page.left() / 4 } else { page.left() / 4 * 3 };
         let mut start = ends.start();
@@ -110,7 +133,7 @@ impl Outline {
             format!(
                 "{some}the {} that follow{}",
                 self.noun,
-                if numbers.line_of(1).is_some() { ", with their line numbers" } else { "" }
+                if numbers.line_of(1).is_some() { ", with their line numbers in this output" } else { "" }
             )
         };
 

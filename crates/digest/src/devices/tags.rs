@@ -62,17 +62,22 @@ pub struct Scanner {
     last: u8,
     tag_number: u64,
     depth: usize,
-    has_ended: bool,
+    /// Every element has been closed.
+    pub has_ended: bool,
+    first_after: Option<u64>,
 }
 
 impl Scanner {
-    /// As [`Reader::read_bytes`](crate::forms::Reader::read_bytes). It stops at the first line after the document
+    /// As `Reader::read_bytes`. It stops at the first line after the document
     /// that starts no other.
     pub fn read(&mut self, block: &[u8], mut number: u64, listener: &mut impl Listener) -> usize {
         let (mut at, mut counted) = (0, 0);
         while let Some(rest @ [next, ..]) = block.get(at..) {
             at += match self.state {
-                State::After if !matches!(next, b'<' | b'\n' | b'\r') => return at,
+                State::After if !matches!(next, b'<' | b'\n' | b'\r') => {
+                    self.first_after = Some(number + memchr_iter(b'\n', &block[counted..at]).count() as u64);
+                    return at;
+                }
                 State::After | State::Text => {
                     let found = if self.has_ended { memchr2(b'<', b'\n', rest) } else { memchr(b'<', rest) };
                     let (end, line_end) =
@@ -91,6 +96,7 @@ impl Scanner {
                 }
                 State::Tag(quote) => self.read_tag(rest, quote, listener),
                 State::Verbatim(ending, met, is_text) => {
+                    let held = met;
                     let met = match *next {
                         byte if byte == ending[met] => met + 1,
                         byte if met > 0 && byte == ending[0] => {
@@ -103,7 +109,11 @@ impl Scanner {
                         _ => 0,
                     };
                     let length = if met > 0 { 1 } else { memchr(ending[0], rest).unwrap_or(rest.len()) };
-                    listener.text(if is_text && met == 0 { &rest[..length] } else { b"" });
+                    if is_text {
+                        // What looked like the start of the ending may turn out to be text.
+                        listener.text(&ending[..if met == 0 { held } else { held + 1 - met }]);
+                        listener.text(if met == 0 { &rest[..length] } else { b"" });
+                    }
                     self.state =
                         if met == ending.len() { State::Text } else { State::Verbatim(ending, met, is_text) };
                     length
@@ -111,6 +121,11 @@ impl Scanner {
             };
         }
         block.len()
+    }
+
+    /// Whether the line of that number, which [`Self::read`] has been offered, comes after the document.
+    pub fn is_past(&self, number: u64) -> bool {
+        self.first_after.is_some_and(|first| number >= first)
     }
 
     fn read_tag(&mut self, rest: &[u8], quote: Option<u8>, listener: &mut impl Listener) -> usize {

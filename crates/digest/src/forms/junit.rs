@@ -1,14 +1,18 @@
 //! A JUnit report: the total, and each distinct cause with how many tests it fails.
 
-use super::{Form, Layout, Reader, Recognised, Setup};
-use crate::devices::causes::{Causes, Failure, place_in};
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup, Stance};
+use crate::devices::causes::{Causes, Counts, Failure, place_in};
 use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
+use crate::devices::tally::Count;
+use crate::devices::test_names::TestNames;
 use crate::page::Page;
 use crate::page::notes::counted;
 use crate::page::room::{UNPRUNED_ROOM, USUAL_ROOM};
-use crate::text::look::{contains, is_blank, is_library};
-use crate::text::rules::{self, Meaning};
+use crate::text::clues::names_a_type;
+use crate::text::look::{contains, is_library};
+use crate::text::rules::{self, Meaning, Meanings};
 use crate::text::sample::Sample;
+use crate::text::split::Line;
 use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "junit", why: "it is XML that starts with a test suite", recognise };
@@ -18,7 +22,7 @@ const MAX_BODY_BYTES: usize = 8192;
 const END_BYTES: usize = 600;
 
 #[derive(Default)]
-struct Report {
+struct Suites {
     scanner: Scanner,
     cases: Cases,
 }
@@ -28,6 +32,7 @@ struct Cases {
     count: u64,
     skipped: u64,
     causes: Causes,
+    names: TestNames,
     /// The name of the case that is open, until it has failed.
     name: Option<Vec<u8>>,
     /// The failure that is open: its line, its message and its text so far.
@@ -37,7 +42,7 @@ struct Cases {
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let start = start_of_markup(sample.bytes)?;
     contains(&sample.bytes[start..sample.bytes.len().min(start + 512)], "<testsuite")
-        .then(|| Recognised::from_byte(start, Report::default()))
+        .then(|| Recognised::both_ways(start, Suites::default()))
 }
 
 impl Listener for Cases {
@@ -75,23 +80,54 @@ impl Cases {
     fn end_failure(&mut self) {
         let Some(((number, message, body), test)) = self.failure.take().zip(self.name.take()) else { return };
         let (message, body) = (decoded(&message), decoded(&body));
-        let mut lines = message.split(|&byte| byte == b'\n').chain(body.split(|&byte| byte == b'\n'));
-        let cause = lines.find(|line| !is_blank(line)).unwrap_or(b"(no message)").trim_ascii().into();
+        let cause = cause_in(&message, &body);
         let lines = || body.split(|&byte| byte == b'\n');
         // Python writes the innermost frame last, and the others first.
         let is_own_frame = |line: &&[u8]| rules::is(Meaning::Frame, line) && !is_library(line);
         let place =
             lines().filter(is_own_frame).find_map(place_in).or_else(|| lines().rev().find_map(place_in));
+        self.names.add(&decoded(&test), None);
         self.causes.add(
             number,
-            Failure { cause, place: place.unwrap_or_default(), test: decoded(&test), lines: Vec::new() },
+            Failure { cause, place: place.unwrap_or_default(), test: decoded(&test), ..Failure::default() },
+            Vec::new,
         );
     }
 }
 
-impl Reader for Report {
+/// Some runners give every failure one `message`, such as `Failed`. The cause is then in the `body`.
+fn cause_in(message: &[u8], body: &[u8]) -> Vec<u8> {
+    const TELLING: Meanings = Meanings::of(&[Meaning::Message, Meaning::Expectation]);
+    const FRAMING: Meanings =
+        Meanings::of(&[Meaning::TestStart, Meaning::TestHeading, Meaning::Pass, Meaning::TraceHeading]);
+    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+    }
+    let stated = lines(message).next();
+    let telling = |line| {
+        rules::first_of(TELLING, line).map(|(_, message)| message).or(names_a_type(line).then_some(line))
+    };
+    let cause = stated
+        .filter(|line| line.contains(&b' '))
+        .or_else(|| lines(body).find_map(telling))
+        .or_else(|| stated.filter(|line| names_a_type(line)))
+        .or_else(|| lines(body).find(|line| rules::first_of(FRAMING, line).is_none()))
+        .or(stated);
+    cause.unwrap_or(b"(no message)").trim_ascii().into()
+}
+
+impl Reader for Suites {
     fn read_bytes(&mut self, block: &[u8], number: u64) -> usize {
         self.scanner.read(block, number, &mut self.cases)
+    }
+
+    fn read_line(&mut self, line: &Line) -> Ownership {
+        // Only a report that is cut off holds lines of anything else, and those have no tags.
+        match () {
+            _ if self.scanner.is_past(line.number) => Ownership::Foreign,
+            _ if line.text.trim_ascii_start().starts_with(b"<") => Ownership::Proven,
+            _ => Ownership::Shared,
+        }
     }
 
     fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
@@ -99,22 +135,24 @@ impl Reader for Report {
     }
 }
 
-impl Layout for Report {
+impl Layout for Suites {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        let Cases { count, skipped, causes, .. } = &self.cases;
-        let mut start = whole.ends.start();
-        start.show(page, END_BYTES.min(page.left() / 4));
-        whole.ends.show_end(page, END_BYTES.min(page.left() / 8));
-        let mut notes = page.notes(usize::MAX);
-        notes.push(format!(
-            "{}: {} failed or in error, {skipped} skipped",
-            counted(count, "test case"),
-            causes.total()
-        ));
+        let (Cases { count, skipped, causes, names, .. }, is_cut_off) =
+            (&self.cases, !self.scanner.has_ended);
+        whole.ends.start().show(page, END_BYTES.min(page.left() / 4));
+        let (mut notes, of) = (page.notes(usize::MAX), |least| Count { least, is_bound: is_cut_off });
+        let cases = counted(of(*count), "test case");
+        notes.push(format!("{cases}: {} failed or in error, {} skipped", of(causes.total()), of(*skipped)));
         if causes.total() > 0 {
-            causes.describe(&mut notes, "test");
+            let counts = if is_cut_off { Counts::Least } else { Counts::Exact };
+            notes.sparing(notes.left() / 3, |notes| causes.describe(notes, "test", counts));
+            names.describe(&mut notes, !is_cut_off && names.count() == causes.total());
         }
         page.add_notes(notes);
+    }
+
+    fn stance(&self) -> Stance {
+        if self.scanner.has_ended { Stance::Counts } else { Stance::Guesses }
     }
 
     fn wanted_room(&self, _: &Whole) -> usize {

@@ -1,40 +1,55 @@
 //! The log of a build, a test run or a server: the lines of most worth.
 
-use super::{Form, Layout};
+use super::{Form, Layout, Stance};
 use crate::page::Page;
 use crate::whole::Whole;
 
-pub const FORM: Form = Form {
-    name: "log",
-    why: "its command failed, or many of its lines tell of failures or passes, are coloured, or repeat",
-    recognise: |_, _| None,
-};
+pub const FORM: Form = Form { name: "log", why: "it is the output of a run", recognise: |_, _| None };
 
-const END_BYTES: usize = 200;
-
-pub fn is_log(whole: &Whole) -> bool {
-    let census = &whole.ranking.census;
-    let worded = census.lines - census.wordless;
-    let is_run = whole.has_failed
-        || whole.ends.convention.is_stamped
-        || census.failures * 100 > worded
-        || census.styled * 50 > worded
-        || census.passes * 10 > worded;
-    // Of a few very long lines, the ranking has only scraps.
-    let bytes = whole.ends.total.saturating_sub(whole.passed_over_bytes);
-    let is_ranked = census.whole_bytes * 4 > bytes || census.lines > 100 && census.bytes * 2 > bytes;
-    (is_run || census.repeats * 2 > worded) && (is_ranked || census.styled * 2 > worded)
+pub struct Log {
+    why: &'static str,
 }
 
-pub struct Log;
+impl Log {
+    /// `has_failures` if it reports failing tests, or many stack traces.
+    pub fn of(whole: &Whole, has_failures: bool) -> Option<Self> {
+        let census = &whole.ranking.census;
+        let worded = census.lines - census.wordless;
+        let signs = [
+            (has_failures, "it reports failing tests, or many stack traces"),
+            (whole.has_failed, "its command failed"),
+            (whole.ends.convention.is_stamped, "a CI runner has put the time before its lines"),
+            (census.failures * 100 > worded, "more than one line in a hundred has a failure word, or is red"),
+            (census.styled * 50 > worded, "more than one line in fifty is written for a terminal"),
+            (census.passes * 10 > worded, "more than one line in ten is of a test that passed"),
+            (census.repeats * 2 > worded, "most of its lines repeat earlier ones, apart from their numbers"),
+        ];
+        // Of a few very long lines, the ranking has only scraps.
+        let bytes = whole.ends.total.saturating_sub(whole.passed_over_bytes);
+        let is_ranked = census.whole_bytes * 4 > bytes || census.lines > 100 && census.bytes * 2 > bytes;
+        let (_, why) = signs.into_iter().find(|&(is_so, _)| is_so)?;
+        (is_ranked || census.styled * 2 > worded).then_some(Self { why })
+    }
+}
 
 impl Layout for Log {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        if whole.passed_over_bytes > 0 {
-            // The ranking may not have been given the last lines.
-            whole.ends.show_end(page, END_BYTES.min(page.left() / 4));
+        let census = &whole.ranking.census;
+        // Where nothing failed and the lines differ, there is no telling which of them the reader wants.
+        let is_read =
+            !whole.has_failed && census.reports == 0 && (census.repeats + census.passes) * 2 < census.lines;
+        page.within(page.left() / if is_read { 3 } else { 1 }, |page| whole.ranking.show_best(page));
+        if is_read {
+            whole.ends.show_both(page);
         }
-        whole.ranking.fill(page);
+    }
+
+    fn stance(&self) -> Stance {
+        Stance::Ranks
+    }
+
+    fn why(&self, _: &Whole) -> Option<String> {
+        Some(self.why.into())
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

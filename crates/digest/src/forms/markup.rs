@@ -1,11 +1,12 @@
 //! HTML and XML, on one line or many: the start, and then the headings or the outer elements.
 
-use super::{Form, Layout, Reader, Recognised, Setup};
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::outline::Outline;
 use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
 use crate::page::Page;
 use crate::text::look::contains;
 use crate::text::sample::Sample;
+use crate::text::split::Line;
 use crate::whole::Whole;
 
 pub const FORM: Form = Form { name: "markup", why: "it starts as XML or HTML does", recognise };
@@ -18,10 +19,12 @@ const NAMING_ATTRIBUTES: [&str; 5] = ["name", "id", "key", "path", "filename"];
 
 struct Markup {
     scanner: Scanner,
-    parts: Parts,
+    headings: Headings,
+    /// In lines that hold no tag.
+    tagless_bytes: u64,
 }
 
-struct Parts {
+struct Headings {
     is_html: bool,
     outline: Outline,
     /// The heading that is open: its line, its level and its text so far.
@@ -34,13 +37,17 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let is_html =
         ["<html", "doctype html", "<div", "<body", "<h1"].iter().any(|mark| contains(&opening, mark));
     let outline = Outline::new(if is_html { "headings and anchors" } else { "outer elements" });
-    Some(Recognised::from_byte(
+    Some(Recognised::both_ways(
         start,
-        Markup { scanner: Scanner::default(), parts: Parts { is_html, outline, heading: None } },
+        Markup {
+            scanner: Scanner::default(),
+            tagless_bytes: 0,
+            headings: Headings { is_html, outline, heading: None },
+        },
     ))
 }
 
-impl Listener for Parts {
+impl Listener for Headings {
     fn tag(&mut self, tag: &Tag) {
         if !self.is_html {
             if !tag.is_closing && (1..=MAX_XML_DEPTH).contains(&tag.depth) && self.outline.wants(tag.depth) {
@@ -94,24 +101,34 @@ impl Listener for Parts {
 
 impl Reader for Markup {
     fn read_bytes(&mut self, block: &[u8], number: u64) -> usize {
-        self.scanner.read(block, number, &mut self.parts)
+        self.scanner.read(block, number, &mut self.headings)
     }
 
-    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
-        Some(self)
+    fn read_line(&mut self, line: &Line) -> Ownership {
+        if self.scanner.is_past(line.number) {
+            Ownership::Foreign
+        } else if line.text.trim_ascii_start().starts_with(b"<") {
+            Ownership::Own
+        } else {
+            self.tagless_bytes += if line.text.ends_with(b">") { 0 } else { line.raw_bytes };
+            Ownership::Shared
+        }
+    }
+
+    /// What follows the first lines of a document is inside its open elements, but may be anything.
+    fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
+        let is_other = !self.scanner.has_ended && self.tagless_bytes * 4 > whole.ends.total * 3;
+        (!is_other).then_some(self)
     }
 }
 
 impl Layout for Markup {
     fn fill(&self, page: &mut Page, whole: &Whole) {
         // On a few long lines, a line number leads nowhere, and the end is out of the reach of `read`.
-        let has_long_lines = whole.ends.total / whole.numbering.last > 2000;
-        self.parts.outline.fill(
-            page,
-            &whole.ends,
-            whole.is_near_cap(),
-            page.left() / if has_long_lines { 4 } else { 40 },
-        );
+        if whole.ends.total / whole.numbering.last > 2000 && !self.headings.outline.is_empty() {
+            whole.ends.show_end(page, page.left() / 4);
+        }
+        self.headings.outline.fill(page, &whole.ends, whole.is_near_cap());
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

@@ -4,7 +4,6 @@
 mod binary;
 mod diff;
 mod document;
-mod failures;
 mod findings;
 mod history;
 mod json;
@@ -13,6 +12,7 @@ mod listing;
 mod log;
 mod markup;
 mod plain;
+mod records;
 mod search;
 mod table;
 
@@ -36,14 +36,17 @@ pub const FORMS: &[Form] = &[
     search::FORM,
     listing::FORM,
     findings::FORM,
+    records::FORM,
     table::FORM,
     document::FORM,
-    failures::FORM,
 ];
 
 /// For a text that turns out to have none of those.
-pub fn fallback(whole: &Whole) -> (&'static Form, Box<dyn Layout>) {
-    if log::is_log(whole) { (&log::FORM, Box::new(log::Log)) } else { (&plain::FORM, Box::new(plain::Plain)) }
+pub fn fallback(whole: &Whole, has_failures: bool) -> (&'static Form, Box<dyn Layout>) {
+    match log::Log::of(whole, has_failures) {
+        Some(log) => (&log::FORM, Box::new(log)),
+        None => (&plain::FORM, Box::new(plain::Plain)),
+    }
 }
 
 pub struct Form {
@@ -67,11 +70,13 @@ pub struct Recognised {
     pub is_sure: bool,
     /// From this start of a line, the text goes to [`Reader::read_bytes`].
     pub raw_start: Option<usize>,
+    /// What the reader takes as bytes is also cut into lines, since it may turn out to be anything.
+    pub reads_both_ways: bool,
 }
 
 impl Recognised {
     pub fn surely(reader: impl Reader + 'static) -> Self {
-        Self { reader: Box::new(reader), is_sure: true, raw_start: None }
+        Self { reader: Box::new(reader), is_sure: true, raw_start: None, reads_both_ways: false }
     }
 
     /// Only the whole text will tell.
@@ -81,6 +86,10 @@ impl Recognised {
 
     pub fn from_byte(start: usize, reader: impl Reader + 'static) -> Self {
         Self { raw_start: Some(start), ..Self::surely(reader) }
+    }
+
+    pub fn both_ways(start: usize, reader: impl Reader + 'static) -> Self {
+        Self { reads_both_ways: true, ..Self::from_byte(start, reader) }
     }
 }
 
@@ -103,7 +112,7 @@ pub trait Reader: Send {
         Ownership::Foreign
     }
 
-    /// A banner has ended one part of the text and begun another. It is not given to [`Self::read_line`].
+    /// A banner has ended one part of the text and begun another. [`Self::read_line`] has just had it.
     fn begin_part(&mut self, _banner: &Line, _label: &[u8]) {}
 
     /// For a form whose lines may be of any length. `block` starts in the line of that `number`. Returns how many
@@ -116,9 +125,31 @@ pub trait Reader: Send {
     fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>>;
 }
 
+/// What a layout does about the lines that the frame would otherwise have to show.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stance {
+    /// It shows its own lines, and knows nothing of the others.
+    Guesses,
+    /// The same, but its own lines are reports of failures, and it shows one of each kind.
+    Counts,
+    /// It is a log, and shows all lines by their worth.
+    Ranks,
+    /// It shows only the ends.
+    Plain,
+}
+
 pub trait Layout: Send + Sync {
     /// The frame is on the page already.
     fn fill(&self, page: &mut Page, whole: &Whole);
+
+    fn stance(&self) -> Stance {
+        Stance::Guesses
+    }
+
+    /// The reason for this text, where [`Form::why`] would give several.
+    fn why(&self, _whole: &Whole) -> Option<String> {
+        None
+    }
 
     /// The lines that it rewrites as a whole, which the frame must therefore not quote.
     fn stands_for(&self) -> Option<RangeInclusive<u64>> {

@@ -1,6 +1,6 @@
 //! Text of no known form: its start and its end, as stock shows it. That is the floor.
 
-use super::{Form, Layout};
+use super::{Form, Layout, Stance};
 use crate::page::Page;
 use crate::page::room::USUAL_ROOM;
 use crate::whole::Whole;
@@ -15,6 +15,10 @@ impl Layout for Plain {
         page.within((page.left() / 8 * eighths).min(USUAL_ROOM), |page| whole.ranking.show_failures(page));
         page.within(page.left() / 4, |page| whole.ranking.show_standouts(page));
         whole.ends.show_both(page);
+    }
+
+    fn stance(&self) -> Stance {
+        Stance::Plain
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

@@ -62,7 +62,6 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let is_so = |columns: &Columns| match columns.separator {
         b' ' => {
             !is_logged
-                && !sample.has_failed
                 && sample.styled_share < 0.1
                 && sample.mostly(0.9, |line| is_aligned(line) || is_numeric(line))
         }

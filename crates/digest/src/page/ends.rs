@@ -6,9 +6,10 @@ use dsh_spill_scan::utf8::whole_characters;
 use memchr::{memchr_iter, memrchr, memrchr2};
 
 use super::{Page, Part, Reason};
-use crate::text::Quote;
+use crate::text::look::is_binary;
 use crate::text::split::Convention;
 use crate::text::terminal::{Screen, is_styled};
+use crate::text::{Excerpt, Quote};
 
 /// A shorter line that does not fit is left out, and not cut.
 const MIN_CUT_BYTES: usize = 200;
@@ -62,26 +63,43 @@ impl Ends {
 
     /// Shows lines from the last back, in so many bytes. One that is long may be shown in part.
     pub fn show_end(&self, page: &mut Page, bytes: usize) {
+        self.show_back(page, bytes, 0, true);
+    }
+
+    /// The same, of whole lines after the one of that `number`. If a long line stops it, it returns how many of the
+    /// bytes are still due to the end.
+    pub fn show_last_whole_lines(&self, page: &mut Page, bytes: usize, number: u64) -> usize {
+        let before = page.used();
+        let is_stopped = self.show_back(page, bytes, number, false);
+        if is_stopped { bytes.saturating_sub(page.used().saturating_sub(before)) } else { 0 }
+    }
+
+    /// Returns whether it stopped at a line that is long enough to cut.
+    fn show_back(&self, page: &mut Page, bytes: usize, after: u64, may_cut: bool) -> bool {
         let (end, mut screen) = (self.end(), Screen::default());
         let (is_cut, has_rows) = (self.total > end.len() as u64, self.convention.has_rows);
         let mut rest = &end[..];
         page.within(bytes, |page| {
-            for number in (1..=page.numbering.last).rev() {
+            for number in (after + 1..=page.numbering.last).rev() {
                 rest = rest.strip_suffix(b"\n").unwrap_or(rest);
                 rest = rest.strip_suffix(b"\r").unwrap_or(rest);
                 let newline = if has_rows { memrchr2(b'\n', b'\r', rest) } else { memrchr(b'\n', rest) };
                 let (before, raw) = rest.split_at(newline.map_or(0, |at| at + 1));
                 let is_partial = newline.is_none() && is_cut;
                 let quote = drawn(number, raw, is_partial, self.convention, &mut screen);
-                if is_partial || page.is_partial(number) || !page.show(quote, Reason::End) {
-                    if quote.text.len() >= MIN_CUT_BYTES {
+                if !may_cut && is_binary(quote.text) {
+                    break;
+                } else if is_partial || page.is_partial(number) || !page.show(quote, Reason::End) {
+                    let is_long = quote.text.len() >= MIN_CUT_BYTES.min(bytes / 2);
+                    if is_long && may_cut {
                         page.show_part(quote, Part::End, page.left(), Reason::End);
                     }
-                    return;
+                    return is_long;
                 }
                 rest = before;
             }
-        });
+            false
+        })
     }
 
     /// Shares what is left between the start and the end.
@@ -116,14 +134,36 @@ impl Start<'_> {
 
     /// The same, up to the line before `end`.
     pub fn show_before(&mut self, page: &mut Page, bytes: usize, end: u64) {
+        self.show_on(page, bytes, end, true);
+    }
+
+    /// The same, but it cuts no line, and shows none that is binary.
+    pub fn show_whole_lines(&mut self, page: &mut Page, bytes: usize, end: u64) {
+        self.show_on(page, bytes, end, false);
+    }
+
+    /// Passes over the lines before the one of that `number`, and gives that one if the start holds all of it.
+    pub fn skip_to(&mut self, number: u64) -> Option<Excerpt> {
+        while self.next <= number {
+            let (raw, after) = self.rest.split_at(self.convention.end_of_line(self.rest)?);
+            self.rest = after.strip_prefix(b"\r\n").unwrap_or(&after[1..]);
+            self.next += 1;
+            if self.next > number {
+                return Some(drawn(number, raw, false, self.convention, &mut self.screen).into());
+            }
+        }
+        None
+    }
+
+    fn show_on(&mut self, page: &mut Page, bytes: usize, end: u64, may_cut: bool) {
         page.within(bytes, |page| {
             while !self.rest.is_empty() && self.next < end && self.next <= page.numbering.last {
                 let ending = self.convention.end_of_line(self.rest);
                 let (raw, after) = self.rest.split_at(ending.unwrap_or(self.rest.len()));
                 let is_partial = ending.is_none() && self.is_cut;
                 let quote = drawn(self.next, raw, is_partial, self.convention, &mut self.screen);
-                if is_partial || !page.show(quote, Reason::Start) {
-                    if quote.text.len() >= MIN_CUT_BYTES.max(bytes / 16) && !page.has(self.next) {
+                if is_partial || !may_cut && is_binary(quote.text) || !page.show(quote, Reason::Start) {
+                    if may_cut && quote.text.len() >= MIN_CUT_BYTES.max(bytes / 16) && !page.has(self.next) {
                         page.show_part(quote, Part::Start, page.left(), Reason::Start);
                     }
                     return;

@@ -26,6 +26,8 @@ pub enum Reason {
     End,
     /// As a form says it.
     Because(&'static str),
+    /// The same, of a line that tells of a failure.
+    Failure(&'static str),
     /// The ranking can say, given this index.
     Ranked(usize),
 }
@@ -75,6 +77,10 @@ impl<'a> Page<'a> {
         (1..=room).contains(&page.used).then_some(page)
     }
 
+    pub fn used(&self) -> usize {
+        self.used
+    }
+
     pub fn left(&self) -> usize {
         self.room.saturating_sub(self.used)
     }
@@ -90,6 +96,10 @@ impl<'a> Page<'a> {
 
     pub fn has(&self, number: u64) -> bool {
         self.rows.range(..=number).next_back().is_some_and(|(_, row)| row.last >= number)
+    }
+
+    pub fn has_any(&self, numbers: Range<u64>) -> bool {
+        self.rows.range(numbers).next().is_some()
     }
 
     /// How many lines stand between one that is shown and the nearest that is, before it and after it.
@@ -108,9 +118,9 @@ impl<'a> Page<'a> {
     /// Returns whether the line is on the page.
     pub fn show(&mut self, quote: Quote, reason: Reason) -> bool {
         let Some(gap) = self.gap_around(quote.number) else { return true };
-        // It would pass for a line of ours.
-        let is_like_ours = matches!(quote.text, [b'[', b'.', b'.', b'.', b' ', rest @ ..] if rest.starts_with(b"line") || rest.ends_with(b" ...]"));
-        if is_like_ours || !self.fits(self.used_with(&gap, quote.number..=quote.number, quote.text.len())) {
+        if is_like_ours(quote.text)
+            || !self.fits(self.used_with(&gap, quote.number..=quote.number, quote.text.len()))
+        {
             return false;
         }
         let start = self.texts.len();
@@ -122,12 +132,26 @@ impl<'a> Page<'a> {
 
     /// Shows all of a record, or none of it.
     pub fn show_whole(&mut self, record: &[Excerpt], reason: Reason) -> bool {
-        let missing = || record.iter().filter(|line| !self.has(line.number));
-        let gaps = 1 + record.windows(2).filter(|pair| pair[0].number + 1 < pair[1].number).count();
-        let bytes: usize = missing().map(|line| line.text.len() + 1).sum();
-        let fits = bytes == 0
-            || bytes + gaps * self.gap_bytes(self.numbering.last - 1, self.numbering.last) <= self.left();
-        fits && record.iter().all(|line| self.show(line.quote(), reason))
+        self.show_quotes(record.iter().map(Excerpt::quote), reason)
+    }
+
+    /// The same, of lines in their order.
+    pub fn show_quotes<'b>(
+        &mut self,
+        mut record: impl Iterator<Item = Quote<'b>> + Clone,
+        reason: Reason,
+    ) -> bool {
+        let (mut bytes, mut previous) = (0, 0);
+        for line in record.clone() {
+            if !self.has(line.number) {
+                let opens_gap = previous + 1 < line.number && !self.has(line.number - 1);
+                bytes += line.text.len()
+                    + 1
+                    + if opens_gap { self.gap_bytes(line.number - 1, line.number) } else { 0 };
+            }
+            previous = line.number;
+        }
+        bytes <= self.left() && record.all(|line| self.show(line, reason))
     }
 
     /// Shows a line, or if it has more than so many bytes then its start.
@@ -216,12 +240,56 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// Adds to the marker of a gap. No line may be shown after this.
+    /// Adds to the marker of a gap. After this, a gap may be closed but not split.
     pub fn remark(&mut self, gap: &RangeInclusive<u64>, remark: &str) {
         if remark.len() <= self.left() {
             self.used += remark.len();
             self.remarks.entry(*gap.start()).or_default().push_str(remark);
         }
+    }
+
+    /// The size of a gap's marker, with its remark.
+    pub fn marker_bytes(&self, gap: &RangeInclusive<u64>) -> usize {
+        self.gap_bytes(*gap.start(), *gap.end()) + self.remarks.get(gap.start()).map_or(0, String::len)
+    }
+
+    /// Puts all the `lines` of a gap in the place of its marker, if they fit.
+    pub fn close_gap(&mut self, gap: &RangeInclusive<u64>, lines: &[Excerpt]) {
+        let is_clean = |text: &[u8]| {
+            str::from_utf8(text).is_ok_and(|text| !text.contains(|c: char| c.is_control() && c != '\t'))
+        };
+        let bytes: usize = lines.iter().map(|line| line.text.len() + 1).sum();
+        if bytes <= self.left() + self.marker_bytes(gap)
+            && self.rows.len() + lines.len() < MAX_ROWS
+            && lines.iter().all(|line| is_clean(&line.text) && !is_like_ours(&line.text))
+        {
+            self.used -= self.remarks.remove(gap.start()).map_or(0, |remark| remark.len());
+            // Until the last line is in, the marker still takes its room.
+            let room = std::mem::replace(&mut self.room, usize::MAX);
+            lines.iter().for_each(|line| {
+                _ = self.show(line.quote(), Reason::Because("it is no longer than a marker"))
+            });
+            self.room = room;
+        }
+    }
+
+    pub fn summary_bytes(&self) -> usize {
+        self.notes.get(&0).map_or(0, String::len)
+    }
+
+    /// The lines that tell of a failure and start at these offsets of the page, in the order in which they were chosen.
+    pub fn evidence_within(&self, offsets: Range<usize>) -> Vec<(u64, &str)> {
+        let (mut offset, mut rows) = (0, Vec::new());
+        self.for_each_line(|line, shown| {
+            if let Some((number, Reason::Failure(_) | Reason::Ranked(_))) =
+                shown.filter(|_| offsets.contains(&(offset + line.len())))
+            {
+                rows.push((number, self.rows[&number].text.clone()));
+            }
+            offset += line.len() + 1;
+        });
+        rows.sort_by_key(|(_, text)| text.start);
+        rows.into_iter().map(|(number, text)| (number, &self.texts[text])).collect()
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
@@ -310,6 +378,11 @@ impl<'a> Page<'a> {
     fn gap_bytes(&self, first: u64, last: u64) -> usize {
         if first > last { 0 } else { GAP_FRAME_BYTES + self.numbering.described_bytes(first, last) }
     }
+}
+
+/// Whether a line of the text would pass for a marker.
+fn is_like_ours(text: &[u8]) -> bool {
+    text.strip_prefix(b"[... ").is_some_and(|rest| rest.starts_with(b"line") || rest.ends_with(b" ...]"))
 }
 
 /// Adds `text`, with a visible stand-in for each control character but the tab.

@@ -1,5 +1,7 @@
 //! Which of the kept lines are wanted, and in what order.
 
+use std::ops::RangeInclusive;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Ranker;
@@ -54,15 +56,21 @@ impl Choice {
 }
 
 /// The most wanted first, and about twice as many as would fit.
-pub(super) fn choose(ranker: &Ranker, worths: &[Worth]) -> Vec<Choice> {
+pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusive<u64>]) -> Vec<Choice> {
     let Ranker { store, kinds, weights, streams, max_room, auto, .. } = ranker;
     let min_worth = if *auto { MIN_AUTO_WORTH } else { MIN_WORTH };
+    let is_repeat = |number| {
+        repeats
+            .get(repeats.partition_point(|lines| *lines.end() < number))
+            .is_some_and(|lines| lines.contains(&number))
+    };
     let candidate = |((entry, worth), index): ((&Entry, &Worth), u32)| {
         let priority = match entry.look {
             Look::Binary => return None,
             Look::Text | Look::Wordless if streams.is_end(entry.number) => Priority::EndOfStream,
             // Punctuation means nothing alone. It comes with the line before it.
             Look::Wordless => return None,
+            _ if is_repeat(entry.number) => return None,
             _ => Some(worth.total()).filter(|&worth| worth >= min_worth).map(Priority::Worth)?,
         };
         Some(Choice { priority, index }.place())

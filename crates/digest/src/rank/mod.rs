@@ -1,17 +1,21 @@
 //! Ranks the lines that no form takes. The ranker keeps those that are worth the most so far, and the
 //! [`Ranking`] puts the best of them on a page.
 
+mod beside_forms;
 mod choice;
 mod index;
 mod kinds;
 mod oddities;
 mod options;
 mod ranking;
+mod records;
 mod relay;
 mod remarks;
 mod score;
 mod store;
 mod weights;
+
+use std::ops::RangeInclusive;
 
 use kinds::Kinds;
 use oddities::Oddities;
@@ -57,6 +61,7 @@ pub struct Census {
     pub repeats: u64,
     pub passes: u64,
     pub failures: u64,
+    pub reports: u64,
     /// In lines that no form has a share in.
     pub foreign_bytes: u64,
     pub foreign_failures: u64,
@@ -162,6 +167,7 @@ impl Ranker {
                 census.repeats += u64::from(kind.count > 8);
                 census.passes += u64::from(kind.clues.is_pass);
                 let is_failure = kind.clues.severity == Severity::Failure || line.has_red;
+                census.reports += u64::from(kind.clues.is_report);
                 census.failures += u64::from(is_failure);
                 census.foreign_failures += u64::from(is_failure && !is_shared);
             }
@@ -173,6 +179,7 @@ impl Ranker {
             added_bytes: line.added_bytes,
             look,
             has_red: line.has_red,
+            has_location: kind.clues.has_location,
             continues: !kind.clues.is_pass && (starts_alike || is_indented(text)),
             is_shared,
             watched: if shape.has_digits { Watched::No } else { Watched::NoDigits },
@@ -180,8 +187,13 @@ impl Ranker {
         }
     }
 
-    /// `is_one_of_several` if other rankings will be in memory beside it.
-    fn finish(mut self, streams: Streams, is_one_of_several: bool) -> Ranking {
+    /// Lines among the `repeats` are not chosen. `is_one_of_several` if other rankings will be in memory beside it.
+    fn finish(
+        mut self,
+        streams: Streams,
+        repeats: &[RangeInclusive<u64>],
+        is_one_of_several: bool,
+    ) -> Ranking {
         self.streams = streams;
         self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
         if is_one_of_several {
@@ -192,7 +204,7 @@ impl Ranker {
         }
         self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
         let worths = self.scorer().worths(&self.store.entries);
-        Ranking::new(self, worths)
+        Ranking::new(self, worths, repeats)
     }
 
     fn has_mostly_shared(&self) -> bool {

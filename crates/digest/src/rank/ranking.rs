@@ -1,16 +1,19 @@
 //! The ranked lines in order of their worth, and the ways to put them on a page.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashSet;
 
 use super::choice::{Choice, Priority, choose};
 use super::kinds::Kinds;
-use super::remarks::remark_on_gaps;
+use super::records::Records;
 use super::score::Worth;
 use super::store::{Entry, Look, Store};
 use super::{Census, Ranker};
 use crate::devices::watch::Oddity;
 use crate::page::room::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
+use crate::text::Excerpt;
 use crate::text::key::Key;
 use crate::text::look::{is_blank, is_code, is_indented, is_prose};
 use crate::text::words::Severity;
@@ -33,16 +36,29 @@ pub struct Ranking {
     pub(super) store: Store,
     pub(super) kinds: Kinds,
     pub(super) uniform_kinds: HashSet<Key>,
-    worths: Vec<Worth>,
+    pub(super) worths: Vec<Worth>,
+    /// Of the entries that report a failure.
+    pub(super) report_indices: Vec<u32>,
     choices: Vec<Choice>,
+    /// For each entry, whether it is among the choices.
+    is_chosen: Vec<bool>,
     more_room: f32,
 }
 
 impl Ranking {
-    pub(super) fn new(ranker: Ranker, worths: Vec<Worth>) -> Self {
-        let choices = choose(&ranker, &worths);
+    pub(super) fn new(ranker: Ranker, worths: Vec<Worth>, repeats: &[RangeInclusive<u64>]) -> Self {
+        let choices = choose(&ranker, &worths, repeats);
         let Ranker { census, store, kinds, oddities, weights, .. } = ranker;
+        let mut is_chosen = vec![false; worths.len()];
+        choices.iter().for_each(|choice| is_chosen[choice.index as usize] = true);
+        let is_report = |entry: &Entry| entry.look == Look::Text && kinds.get(entry.kind).0.clues.is_report;
         Self {
+            report_indices: (0..)
+                .zip(&store.entries)
+                .filter(|(_, entry)| is_report(entry))
+                .map(|(at, _)| at)
+                .collect(),
+            is_chosen,
             census,
             store,
             kinds,
@@ -64,13 +80,6 @@ impl Ranking {
             }
         }
         if worth_beyond > self.more_room { USUAL_ROOM } else { UNPRUNED_ROOM }
-    }
-
-    /// Fills what is left of the page, and says what its gaps hold.
-    pub fn fill(&self, page: &mut Page) {
-        let for_remarks = (page.left() / 100).max(48);
-        page.within(page.left().saturating_sub(for_remarks), |page| self.show_best(page));
-        remark_on_gaps(page, self);
     }
 
     pub fn show_best(&self, page: &mut Page) {
@@ -147,7 +156,9 @@ impl Ranking {
                 break;
             } else if place < CUT_TO_FIT && usize::from(entries[at].length) > share {
                 page.show_clipped(self.store.quote(&entries[at]), share, Reason::Ranked(at));
-            } else if usize::from(entries[at].length) < page.left() && self.show(page, at) {
+            } else if usize::from(entries[at].length) < page.left()
+                && self.show_record(page, at, place < CUT_TO_FIT)
+            {
                 let (before, after) = page.hidden_around(entries[at].number);
                 self.bridge(page, (0..at).rev().take_while(|&at| is_wanted(at)), at, before);
                 self.bridge(page, (at + 1..entries.len()).take_while(|&at| is_wanted(at)), at, after);
@@ -187,6 +198,33 @@ impl Ranking {
         let count =
             between.unwrap_or_else(|| near.clone().take(MAX_BRIDGE_LINES).take_while(is_mark).count());
         near.take(count).for_each(|at| _ = self.show(page, at));
+    }
+
+    /// If the record does not fit, one of the first choices is shown `even_alone`.
+    fn show_record(&self, page: &mut Page, at: usize, even_alone: bool) -> bool {
+        let (records, entries) = (Records(&self.store), &self.store.entries);
+        let is_wanted = |&head: &usize| self.is_chosen[head] || page.has(entries[head].number);
+        let Some(head) = records.head_of(at).filter(is_wanted) else { return false };
+        let clues = self.kinds.get(entries[head].kind).0.clues;
+        let is_message =
+            clues.is_report || clues.severity > Severity::None && clues.has_location || head != at;
+        if !is_message {
+            return self.show(page, at);
+        }
+        self.show_all(page, &records.lines_of(at, head, true), Reason::Ranked(at))
+            || even_alone && head == at && self.show(page, at)
+    }
+
+    /// Shows all of these entries, or none.
+    pub(super) fn show_all(&self, page: &mut Page, indices: &[usize], reason: Reason) -> bool {
+        let entries =
+            indices.iter().map(|&at| &self.store.entries[at]).filter(|entry| entry.look != Look::Binary);
+        page.show_quotes(entries.map(|entry| self.store.quote(entry)), reason)
+    }
+
+    /// The line of that number, if it was kept.
+    pub fn line(&self, number: u64) -> Option<Excerpt> {
+        self.store.entries_in(&(number..=number)).first().map(|entry| self.store.quote(entry).into())
     }
 
     fn show(&self, page: &mut Page, at: usize) -> bool {

@@ -1,6 +1,7 @@
 //! Hands lines to the [`Ranker`] in batches, so that another thread can rank them while the next are read.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Helper, Options, Ranker, Ranking, Streams};
@@ -112,10 +113,19 @@ impl Relay {
         }
     }
 
-    pub fn finish(mut self, streams: Streams, is_one_of_several: bool) -> Ranking {
+    pub fn finish(
+        mut self,
+        streams: Streams,
+        repeats: &[RangeInclusive<u64>],
+        is_one_of_several: bool,
+    ) -> Ranking {
         self.helper = None;
         self.send();
-        lock(&self.shared.ranker).take().expect("it is taken only here").finish(streams, is_one_of_several)
+        lock(&self.shared.ranker).take().expect("it is taken only here").finish(
+            streams,
+            repeats,
+            is_one_of_several,
+        )
     }
 
     fn send(&mut self) {

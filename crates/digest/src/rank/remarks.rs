@@ -24,8 +24,15 @@ pub fn binary_remark(utf16: Option<&str>) -> String {
     }
 }
 
+impl Ranking {
+    /// Says what the gaps of a full page hold.
+    pub fn remark_on_gaps(&self, page: &mut Page) {
+        remark_on_gaps(page, self);
+    }
+}
+
 /// The most telling are made first, for as long as they fit.
-pub fn remark_on_gaps(page: &mut Page, ranking: &Ranking) {
+fn remark_on_gaps(page: &mut Page, ranking: &Ranking) {
     let Ranking { store, kinds, census, .. } = ranking;
     let gaps = page.gaps();
     if let Some(first) = gaps.first().filter(|_| census.records * 10 > (census.lines - census.wordless) * 9) {

@@ -43,6 +43,7 @@ pub struct Entry {
     pub added_bytes: u16,
     pub look: Look,
     pub has_red: bool,
+    pub has_location: bool,
     /// It is indented, or starts as the line before it does.
     pub continues: bool,
     /// A form will show it, if the text has that form.

@@ -1,5 +1,6 @@
 //! What the words of a line say about whether something failed.
 
+use super::look::{is_indented, is_prose};
 use super::rules::{self, Meaning, Meanings};
 use super::words::{self, Severity, Word};
 use dsh_spill_scan::lanes::{self, Lanes};
@@ -11,6 +12,8 @@ pub struct Clues {
     pub severity: Severity,
     /// It gives a program's exit status.
     pub is_verdict: bool,
+    /// A tool wrote it to say that something failed. See [`is_report`].
+    pub is_report: bool,
     /// It says that a test passed.
     pub is_pass: bool,
     /// It names a place in a source file.
@@ -20,8 +23,8 @@ pub struct Clues {
 }
 
 /// A line with no digits names no location, so the caller can spare it the search.
-pub fn clues_in(line: &[u8], has_digits: bool) -> Clues {
-    let line = line.trim_ascii();
+pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
+    let line = written.trim_ascii();
     if is_pass(line) {
         return Clues { is_pass: true, ..Clues::default() };
     }
@@ -43,7 +46,85 @@ pub fn clues_in(line: &[u8], has_digits: bool) -> Clues {
     if starts_as_failure(line) {
         clues.severity = Severity::Failure;
     }
+    if clues.severity >= Severity::Trouble && rules::is(Meaning::Harmless, written) {
+        clues.severity = Severity::None;
+    }
+    clues.is_report = clues.severity >= Severity::Trouble && is_report(written);
     clues
+}
+
+/// Whether a tool wrote the line to say that something failed, as in `error: no` and `a.c:4: error: no`. A line
+/// that only *mentions* a failure is source, prose or a value, as `raise ValueError` and `"error": null` are.
+#[inline]
+pub fn is_report(line: &[u8]) -> bool {
+    const MARKED: Meanings = Meanings::of(&[Meaning::Harmless, Meaning::Pass, Meaning::FailureMark]);
+    if let Some((meaning, _)) = rules::first_of(MARKED, line) {
+        return meaning == Meaning::FailureMark;
+    }
+    !is_indented(line) && words::find(line).next().is_some() && is_worded_report(line)
+}
+
+fn is_worded_report(line: &[u8]) -> bool {
+    let is_source = matches!(
+        line,
+        [b'#', b' ', ..]
+            | [b'/', b'/' | b'*', ..]
+            | [b'*' | b'-' | b'+' | b'>', b' ', ..]
+            | [b'"' | b'{' | b'<', ..]
+            | [.., b'{' | b',' | b'(']
+    ) || line.ends_with(b");")
+        || line.splitn(3, |&byte| byte == b' ').nth(1) == Some(b"=");
+    let is_announcing = |found: Found| {
+        let (before, word, after) = (&line[..found.start], &line[found.start..found.end], &line[found.end..]);
+        let name_start =
+            before.iter().rposition(|byte| !byte.is_ascii_alphanumeric() && !b"._$".contains(byte));
+        let (lead, name) = line.split_at(name_start.map_or(0, |at| at + 1));
+        // What stands before a label is a place, a program, a time or a tag.
+        let is_led =
+            matches!(lead.trim_ascii_end(), [] | [.., b':' | b']' | b'[' | b'-' | b'|' | b'0'..=b'9'])
+                && !lead.ends_with(b"   ")
+                || lead.ends_with(b"fatal ")
+                || lead.ends_with(b"Uncaught ");
+        let is_shouted = word.iter().all(u8::is_ascii_uppercase)
+            && matches!(after, [] | [b' ' | b':' | b']' | b'!' | b'.' | b'\t', ..]);
+        let is_label = matches!(after, [b':', b' ', ..] | [b'[', b'A'..=b'Z', ..] | [b']', ..] | [b' ', b'A'..=b'Z', b'A'..=b'Z' | b'0'..=b'9', ..])
+            || after.starts_with("：".as_bytes());
+        match found.word {
+            _ if found.severity < Severity::Failure || found.count_is_positive == Some(false) => false,
+            _ if before.iter().any(|byte| b"\"`".contains(byte)) => false,
+            Word::Verdict => found.count_is_positive == Some(true) && !is_prose(line),
+            Word::Label if is_shouted => {
+                !matches!(lead, [.., b',' | b';' | b'=' | b'\'' | b'('] | [.., b'=', b' ']) && !is_prose(line)
+            }
+            _ if !word.is_ascii() => is_label,
+            _ => is_led && (is_label || lead.is_empty() && names_a_type(name) && name.contains(&b'.')),
+        }
+    };
+    !is_pass(line)
+        && (rules::first_of(const { Meanings::of(&[Meaning::Report, Meaning::TraceHeading]) }, line)
+            .is_some()
+            || !is_source
+                && words_in(line).take_while(|found| found.severity != Severity::Warning).any(is_announcing))
+}
+
+/// As in `java.io.IOException: no`, `TypeError: no` and `AssertionError [ERR_ASSERTION]: no`.
+pub fn names_a_type(text: &[u8]) -> bool {
+    let length = text
+        .iter()
+        .take(120)
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"._$\\".contains(byte))
+        .count();
+    let (name, rest) = text.split_at(length);
+    if let Some(inner) = rest.strip_prefix(b"::").filter(|_| length > 0) {
+        return names_a_type(inner);
+    }
+    let is_known = name.ends_with(b"Error") || name.ends_with(b"Exception") || name.ends_with(b"Failure");
+    // As in `django.urls.exceptions.NoReverseMatch: no`.
+    let is_qualified = || {
+        let last = name.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+        last.len() < name.len() && matches!(last, [b'A'..=b'Z', b'a'..=b'z', ..]) && rest.starts_with(b": ")
+    };
+    is_known && matches!(rest, [] | [b':', ..] | [b' ', b'[' | b'(', ..]) || is_qualified()
 }
 
 pub fn first_failure(text: &[u8]) -> Option<usize> {
@@ -94,6 +175,7 @@ fn tells_of_failure_anyway(line: &[u8]) -> bool {
 
 struct Found {
     start: usize,
+    end: usize,
     word: Word,
     severity: Severity,
     /// It is followed by a colon, or is in capitals.
@@ -122,7 +204,7 @@ fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
             _ if is_type => None,
             _ => count_beside(before, written, after),
         };
-        Some(Found { start: found.start, word, severity, is_label, count_is_positive })
+        Some(Found { start: found.start, end: found.end, word, severity, is_label, count_is_positive })
     })
 }
 
@@ -141,6 +223,11 @@ fn severity_of_label(before: &[u8], word: &[u8], after: &[u8]) -> Severity {
 fn names_error_type(before: &[u8], word: &[u8], after: &[u8]) -> bool {
     matches!(word, b"Error" | b"Exception" | b"Failure")
         && before.last().is_some_and(u8::is_ascii_alphanumeric)
+        && !(after == b")"
+            && before
+                .iter()
+                .rposition(|&byte| byte == b'(')
+                .is_some_and(|at| at > 0 && before[at - 1] != b' '))
         && matches!(after, [] | [b':' | b' ' | b')'] | [b':' | b' ', b' ' | b'(' | b'a'..=b'z', ..])
 }
 
@@ -273,6 +360,55 @@ mod tests {
                 "job 7 exited with code 137",
             ],
         );
+    }
+
+    #[test]
+    fn a_report_is_told_from_a_mention() {
+        for line in [
+            "error: the disk is full",
+            "error[E0308]: mismatched types",
+            "a.c:4: error: no",
+            "a.c:4:10: fatal error: config.h: No such file or directory",
+            "a.ts(1,7): error TS2322: no",
+            "DEBUG util.py:446:  error: Bad exit status",
+            "a.c:40:test_y:FAIL",
+            "FAILED a.py::test_b - KeyError: 1",
+            "not ok 7 - adds",
+            "  ● cart › adds",
+            "Traceback (most recent call last):",
+            "KeyError: 'EUR'",
+            "java.lang.NullPointerException",
+            "thread 'main' panicked at a.rs:8:9:",
+            "10:00:07 ERROR the health check did not answer",
+            "[ERROR] BUILD FAILURE",
+            "npm ERR! code 1",
+            "make: *** [all] Error 2",
+            "cat: a: No such file or directory",
+            "[错误] 数据库连接中断",
+        ] {
+            assert!(is_report(line.as_bytes()) && clues_in(line.as_bytes(), true).is_report, "{line}");
+        }
+        for line in [
+            "    raise ValueError(a)",
+            "except OSError:",
+            "class UsageError(Exception):",
+            "ERROR = 40",
+            "level = ERROR",
+            "\"error\": null,",
+            "+ log.error(e)",
+            "// error: this cannot happen",
+            "    error: string;",
+            "src/a.ts:12:    error: string",
+            "7,ann,FAILED",
+            "It is an error: the file must be there before the first of the two calls is made.",
+            "a.c:4: warning: error: no",
+            "not ok 3 - later # TODO",
+            "  ● Console",
+            "errors: 0",
+            "这个错误不会发生",
+        ] {
+            assert!(!is_report(line.as_bytes()), "{line}");
+        }
     }
 
     #[test]

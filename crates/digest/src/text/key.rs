@@ -1,10 +1,13 @@
 //! Tells which lines are alike. Lines of one *kind* have the same words, and differ only in numbers, ids and
-//! punctuation. A *family* is looser, and takes in lines that differ by a name.
+//! the punctuation between them. A *family* is looser, and takes in lines that differ by a name.
 
 use dsh_spill_scan::lanes::{self, LANES, Lanes};
 use multiversion::multiversion;
 
 pub type Key = u64;
+
+/// A bit for each mark that makes a line another kind where it stands by itself, as the `*` of the current branch does.
+const MARKS: u64 = 1 << b'*' | 1 << b'+' | 1 << b'-' | 1 << b'!' | 1 << b'?' | 1 << b'<' | 1 << b'>';
 
 /// What one look at a line's bytes tells.
 #[derive(Clone, Copy, Default)]
@@ -25,7 +28,7 @@ pub fn key_of(text: &[u8]) -> Key {
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
     let (mut hash, mut first_word, mut id_goes_on) = (0, 0, 0);
-    let (mut gaps, mut all_digits) = (0, 0);
+    let (mut gaps, mut all_digits, mut marks) = (0, 0, 0u64);
     while length > 0 {
         let copy;
         let bytes = match buffer.first_chunk::<{ LANES + 16 }>() {
@@ -46,6 +49,14 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         let spaces = lanes.equal(b' ');
         gaps += (spaces & !(spaces << 1 | u64::from(hash == 0))).count_ones();
         all_digits |= digits;
+        let (others, joined) =
+            (lanes.filled & !(words | spaces | lanes.beyond_ascii()), words << 1 | words >> 1);
+        let alone = others & !joined & u64::MAX >> open;
+        let mut edges = alone & !(alone << 1 & alone >> 1);
+        while edges != 0 {
+            marks |= MARKS & 1u64.unbounded_shl(bytes[edges.trailing_zeros() as usize % LANES].into());
+            edges &= edges - 1;
+        }
         let (mut firsts, mut lasts) = (kept & !(kept << 1), kept & !(kept >> 1));
         if first_word == 0 && firsts != 0 {
             let start = firsts.trailing_zeros() as usize % LANES;
@@ -65,7 +76,8 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         let step = length.min(LANES - open as usize);
         (buffer, length) = (&buffer[step..], length - step);
     }
-    Shape { kind: hash, family: combine(first_word, gaps.into()), has_digits: all_digits != 0 }
+    let kind = if marks == 0 || hash == 0 { hash } else { combine(hash, marks) };
+    Shape { kind, family: combine(first_word, gaps.into()), has_digits: all_digits != 0 }
 }
 
 /// A hash of the very bytes.
@@ -123,6 +135,8 @@ mod tests {
         assert_eq!(key("GET /a/7 req=ab12-9f 3 ms ..."), key("GET /a/1234   req=0c-x7Kp2 45 ms ......"));
         assert_eq!(key("第1条：完成"), key("第4096条：完成"));
         assert_ne!(key("第1条：完成"), key("第1条：失败"));
+        assert_ne!(key("  feature/a-1"), key("* feature/a-2"));
+        assert_ne!(key(" a.c | 3 +++"), key(" a.c | 3 ++-"));
         assert_ne!(key("test 1 ok"), key("test 1 FAILED"));
     }
 

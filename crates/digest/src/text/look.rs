@@ -64,6 +64,15 @@ pub fn is_library(path: &[u8]) -> bool {
     rules::is(Meaning::Library, path)
 }
 
+/// Source under a finding, or what points into it.
+pub fn is_snippet(line: &[u8]) -> bool {
+    let text = line.trim_ascii_start();
+    let after_number = leading_number(text.strip_prefix(b"> ").unwrap_or(text))
+        .map_or(text, |(_, rest)| rest.trim_ascii_start());
+    matches!(after_number, [b'|' | b'^' | b'~', ..] | [b':', b' ', ..] | [0xE2, 0x94 | 0x95, ..])
+        || after_number.len() < text.len() && matches!(after_number, [b'+' | b'-', b' ', ..])
+}
+
 pub fn is_code(line: &[u8]) -> bool {
     const STARTS: [&str; 16] = [
         "//", "/*", "* ", "# ", "def ", "class ", "import ", "from ", "return ", "if ", "for ", "raise ",

@@ -20,8 +20,6 @@ pub struct Sample<'a> {
     pub bytes: &'a [u8],
     pub convention: Convention,
     hints: &'a Hints,
-    /// The command is known to have failed.
-    pub has_failed: bool,
     texts: Vec<u8>,
     /// Where each line ends in `texts`. Blank lines and the shell's markers are left out.
     line_ends: Vec<usize>,
@@ -31,7 +29,7 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(bytes: &'a [u8], is_whole: bool, hints: &'a Hints) -> Self {
+    pub fn new(bytes: &'a [u8], hints: &'a Hints) -> Self {
         let convention = Convention { has_rows: has_rows(bytes), is_stamped: is_stamped(bytes) };
         let (mut texts, mut line_ends) = (Vec::with_capacity(16 << 10), Vec::with_capacity(256));
         let (mut of_runs, mut styled, mut reached) = (0, 0, 0);
@@ -60,14 +58,10 @@ impl<'a> Sample<'a> {
             splitter.finish(&mut take);
             reached -= usize::from(!matches!(stretch, [] | [.., b'\n' | b'\r']));
         }
-        let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().filter(|_| is_whole);
-        let marker_says_failed =
-            || last_line.is_some_and(|line| shell::looks_like_marker(line) && shell::says_failed(line));
         let share = |lines| lines as f32 / line_ends.len().max(1) as f32;
         let (run_share, styled_share) =
             (if convention.is_stamped { 1.0 } else { share(of_runs) }, share(styled));
-        let has_failed = hints.exit_code.map_or_else(marker_says_failed, |code| code != 0);
-        Self { bytes, convention, hints, has_failed, texts, line_ends, run_share, styled_share }
+        Self { bytes, convention, hints, texts, line_ends, run_share, styled_share }
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> + Clone {

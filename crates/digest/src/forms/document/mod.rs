@@ -10,7 +10,7 @@ use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::outline::Outline;
 use crate::page::Page;
 use crate::text::key::key_of;
-use crate::text::look::{is_blank, is_code, is_indented, is_prose, leading_number};
+use crate::text::look::{has_extension, is_blank, is_code, is_indented, is_prose, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
@@ -26,23 +26,62 @@ trait Outliner: Send + Sync {
     fn read(&mut self, line: &Line, outline: &mut Outline);
 }
 
+/// What most lines of a document are.
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Source,
+    Prose,
+    Settings,
+}
+
+impl Content {
+    fn outliner(self) -> Box<dyn Outliner> {
+        match self {
+            Self::Source => Box::new(code::Code),
+            Self::Prose => Box::new(prose::Prose::default()),
+            Self::Settings => Box::new(settings::Settings),
+        }
+    }
+
+    fn entries(self) -> &'static str {
+        match self {
+            Self::Source => "definitions",
+            Self::Prose => "headings",
+            Self::Settings => "top-level keys",
+        }
+    }
+
+    /// By the name of a file.
+    fn of(name: &[u8]) -> Option<Self> {
+        match name.rsplit(|&byte| byte == b'.').next().filter(|_| has_extension(name))? {
+            b"md" | b"mdx" | b"rst" | b"txt" => Some(Self::Prose),
+            b"yml" | b"yaml" | b"toml" | b"ini" | b"cfg" => Some(Self::Settings),
+            _ => Some(Self::Source),
+        }
+    }
+}
+
 struct Document {
+    content: Content,
     outliner: Box<dyn Outliner>,
     outline: Outline,
     /// Its lines repeat as a log's do, so one that stands out may matter.
     is_regular: bool,
     has_gutter: bool,
+    /// The command is not known to start by printing a file.
+    may_be_a_log: bool,
 }
 
-fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
+fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     let is_asked_for = sample.prints_a_file();
-    if sample.has_failed && !is_asked_for || sample.run_share > 0.05 || sample.styled_share > 0.01 {
+    if sample.run_share > 0.05 || sample.styled_share > 0.01 {
         return None;
     }
     let has_gutter = sample.mostly(0.95, |line| without_gutter(line).is_some());
     let lines = || {
-        let bare =
-            sample.lines().map(|line| has_gutter.then(|| without_gutter(line)).flatten().unwrap_or(line));
+        let bare = sample
+            .lines()
+            .map(|line| has_gutter.then(|| without_gutter(line)).flatten().map_or(line, |(_, text)| text));
         bare.filter(|line| !is_blank(line))
     };
     let (mut code, mut prose, mut settings, mut headings, mut indented) = (0, 0, 0, 0, 0);
@@ -67,69 +106,89 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let has_sections =
         has(indented, 20) || lines().any(|line| line.starts_with(b"[") && line.ends_with(b"]"));
     let is_manual = has(indented, 80) && lines().filter(|line| prose::is_shouted(line)).count() > 1;
-    let (outliner, noun): (Box<dyn Outliner>, _) =
-        if has(settings, 60) && has_sections && definitions * 50 < sample.len() {
-            (Box::new(settings::Settings), "top-level keys")
-        } else if is_manual
-            || lines().any(prose::is_fence) && has(headings + prose, 20) && code::is_not_commented(sample)
-        {
-            (Box::new(prose::Prose::default()), "headings")
-        } else if has(code, 25) && (definitions > 1 || has(indented, 15) || is_asked_for)
-            || definitions > 1 && has(code + prose + settings, 30) && has(indented, 30)
-        {
-            (Box::new(code::Code), "definitions")
-        } else if has(prose + headings, 40) || headings > 2 && has(prose + headings, 25) {
-            (Box::new(prose::Prose::default()), "headings")
-        } else {
-            return None;
-        };
+    let content = if has(settings, 60) && has_sections && definitions * 50 < sample.len() {
+        Content::Settings
+    } else if is_manual
+        || lines().any(prose::is_fence) && has(headings + prose, 20) && code::is_not_commented(sample)
+    {
+        Content::Prose
+    } else if has(code, 25) && (definitions > 1 || has(indented, 15) || is_asked_for)
+        || definitions > 1 && has(code + prose + settings, 30) && has(indented, 30)
+    {
+        Content::Source
+    } else if has(prose + headings, 40) || headings > 2 && has(prose + headings, 25) {
+        Content::Prose
+    } else {
+        return None;
+    };
     let kinds: HashSet<_> = sample.lines().map(key_of).collect();
     let is_regular = kinds.len() * 4 < sample.len();
     // What only repeats itself, with nothing to outline, is a log in long sentences.
     let is_log = is_regular
-        && noun == "headings"
+        && content == Content::Prose
         && headings == 0
         && sample.mostly(0.9, |line| line.iter().filter(|byte| byte.is_ascii_digit()).count() > 4);
     (!is_log).then(|| {
-        Recognised::surely(Document { outliner, outline: Outline::new(noun), is_regular, has_gutter })
+        Recognised::surely(Document {
+            content,
+            outliner: content.outliner(),
+            outline: Outline::new(content.entries()),
+            is_regular,
+            has_gutter,
+            may_be_a_log: !setup.options.hints.starts_by_printing(),
+        })
     })
 }
 
-/// What follows the number that `cat -n` or `nl` puts before a line.
-fn without_gutter(line: &[u8]) -> Option<&[u8]> {
+/// The number that `cat -n` or `nl` puts before a line, and what follows it.
+fn without_gutter(line: &[u8]) -> Option<(u64, &[u8])> {
     let (gutter, [b'\t', rest @ ..]) = line.split_at_checked(6)? else { return None };
-    matches!(leading_number(gutter.trim_ascii_start()), Some((_, b""))).then_some(rest)
+    let (number, b"") = leading_number(gutter.trim_ascii_start())? else { return None };
+    Some((number, rest))
 }
 
 impl Reader for Document {
     fn read_line(&mut self, line: &Line) -> Ownership {
-        let line = &Line {
-            text: self.has_gutter.then(|| without_gutter(line.text)).flatten().unwrap_or(line.text),
-            ..*line
-        };
+        let numbered = self.has_gutter.then(|| without_gutter(line.text)).flatten();
+        self.outline.printed_number = numbered.map(|(number, _)| number);
+        let line = &Line { text: numbered.map_or(line.text, |(_, text)| text), ..*line };
         self.outliner.read(line, &mut self.outline);
-        // A program that fails after printing a document says so at the start of a line, with a label.
-        let may_be_a_message =
-            || !is_indented(line.text) && line.text[..line.text.len().min(40)].contains(&b':');
-        if self.is_regular || may_be_a_message() { Ownership::Shared } else { Ownership::Own }
+        // If the command turns out to have failed, the text may be a log, which is made of ranked lines.
+        let may_be_logged = self.content != Content::Source || !is_indented(line.text);
+        if self.is_regular || may_be_logged && self.may_be_a_log { Ownership::Shared } else { Ownership::Own }
     }
 
-    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
-        Some(self)
+    fn begin_part(&mut self, banner: &Line, label: &[u8]) {
+        let Some(content) = label.split(|&byte| byte == b' ').find_map(Content::of) else { return };
+        self.outline.add_part(banner.number, banner.text);
+        self.outliner = content.outliner();
+        if content != self.content {
+            self.outline.noun = "files, definitions and headings";
+        }
+    }
+
+    fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
+        let is_log =
+            self.may_be_a_log && whole.has_failed && whole.ranking.census.bytes * 3 > whole.ends.total * 2;
+        (!is_log).then_some(self)
     }
 }
 
 impl Layout for Document {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        if self.is_regular || whole.has_failed {
+        if self.is_regular {
             page.within(page.left() / 4, |page| whole.ranking.show_standouts(page));
         }
-        self.outline.fill(
-            page,
-            &whole.ends,
-            whole.is_near_cap(),
-            if whole.has_failed { page.left() / 4 } else { 0 },
-        );
+        self.outline.fill(page, &whole.ends, whole.is_near_cap());
+    }
+
+    fn why(&self, _: &Whole) -> Option<String> {
+        let content = match self.content {
+            Content::Source => "source",
+            Content::Prose => "prose",
+            Content::Settings => "settings",
+        };
+        Some(format!("many of its lines are {content}, and hardly any is of a run"))
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

@@ -3,12 +3,15 @@
 use super::Outliner;
 use crate::devices::outline::Outline;
 use crate::text::Excerpt;
-use crate::text::look::{find, is_blank, is_indented};
+use crate::text::look::{find, indent_of, is_blank, is_indented};
 use crate::text::split::Line;
 
 const MAX_TITLE_BYTES: usize = 120;
 /// The level of a line in capitals, below that of every other heading.
 const SHOUTED: usize = 12;
+const OPTION: usize = SHOUTED + 1;
+/// What is indented further is the text under an option.
+const MAX_OPTION_INDENT: usize = 8;
 
 #[derive(Default)]
 pub struct Prose {
@@ -30,6 +33,16 @@ pub fn is_structure(line: &[u8]) -> bool {
 /// As the headings of a manual page are.
 pub fn is_shouted(line: &[u8]) -> bool {
     line.len() > 3 && line[0] != b' ' && line.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b' ')
+}
+
+/// The option that a line of a manual introduces, as in `-o, --output <file>`.
+fn option_in(line: &[u8]) -> Option<&[u8]> {
+    let text = line.trim_ascii_start();
+    let option = &text[..find(text, "  ").unwrap_or(text.len())];
+    let is_one = matches!(option, [b'-', b'-', b'a'..=b'z', ..] | [b'-', b'#' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z', ..])
+        && indent_of(line) <= MAX_OPTION_INDENT
+        && option.split(|&byte| byte == b' ').count() <= 5;
+    is_one.then_some(option)
 }
 
 fn hashes(line: &[u8]) -> Option<usize> {
@@ -58,7 +71,13 @@ impl Outliner for Prose {
     fn read(&mut self, line: &Line, outline: &mut Outline) {
         let text = line.text.trim_ascii_end();
         self.is_fenced ^= text.trim_ascii_start().starts_with(b"```");
-        if self.is_fenced || is_blank(text) || is_indented(text) {
+        if self.is_fenced || is_blank(text) {
+            return;
+        } else if is_indented(text) {
+            if let Some(option) = option_in(text) {
+                outline.add(line.number, OPTION, option, option);
+                outline.noun = "headings and options";
+            }
             return;
         }
         if let Some(level) = hashes(text) {

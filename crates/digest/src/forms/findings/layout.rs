@@ -7,7 +7,7 @@ use dsh_spill_scan::utf8::lossy;
 use super::parse::Level;
 use super::{Complaint, Findings, MAX_PLACES};
 use crate::devices::tally::Item;
-use crate::forms::Layout;
+use crate::forms::{Layout, Stance};
 use crate::page::notes::{Notes, clipped, counted};
 use crate::page::room::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
@@ -105,7 +105,7 @@ impl Findings {
 }
 
 impl Layout for Findings {
-    fn fill(&self, page: &mut Page, whole: &Whole) {
+    fn fill(&self, page: &mut Page, _: &Whole) {
         let kinds = &self.kinds.items;
         let first_error = kinds.iter().find(|kind| kind.data.level == Level::Error);
         for kind in kinds.first().into_iter().chain(first_error) {
@@ -140,6 +140,10 @@ impl Layout for Findings {
         gravest.into_iter().for_each(|kind| {
             _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind"))
         });
+    }
+
+    fn stance(&self) -> Stance {
+        Stance::Counts
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

@@ -8,8 +8,9 @@ use foldhash::HashSet;
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::tally::Tally;
 use crate::text::Excerpt;
+use crate::text::clues::is_report;
 use crate::text::key::{Key, combine, hash_of, key_of};
-use crate::text::look::{has_extension, is_blank, is_indented, is_library, is_path};
+use crate::text::look::{has_extension, is_blank, is_indented, is_library, is_path, is_snippet};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
@@ -75,6 +76,8 @@ struct Findings {
     /// Of the whole text, if that is known.
     total: Option<u64>,
     is_hopeless: bool,
+    /// Some findings have been kept from the ranking, so only this form can show them.
+    has_been_sure: bool,
     state: State,
     /// The kind whose example is being read.
     example_of: Option<Key>,
@@ -103,6 +106,7 @@ fn recognise(_: &Sample, setup: &Setup) -> Option<Recognised> {
         bytes: 0,
         total: setup.total,
         is_hopeless: false,
+        has_been_sure: false,
         state: State::Outside,
         example_of: None,
         pending: Excerpt::default(),
@@ -127,7 +131,7 @@ impl Findings {
                 return true;
             }
             self.keep_loose(lead);
-        } else if std::mem::take(&mut self.has_claimed_pending) && !parse::is_snippet(text) {
+        } else if std::mem::take(&mut self.has_claimed_pending) && !is_snippet(text) {
             self.keep_loose(self.pending.clone());
         }
         let is_quote = self.quotes_source && state == State::AfterMessage;
@@ -174,7 +178,7 @@ impl Findings {
                 self.state = State::InCorrection;
             }
         } else if state != State::Outside
-            && (parse::is_snippet(text) || is_indented(text) && state != State::AfterBlank)
+            && (is_snippet(text) || is_indented(text) && state != State::AfterBlank)
         {
             if has_pending && self.pending.number > 0 {
                 let source = std::mem::take(&mut self.pending);
@@ -282,10 +286,11 @@ impl Findings {
         }
     }
 
-    /// The first few, and the last few.
+    /// The first few and the last few, and errors before warnings.
     fn keep_loose(&mut self, line: Excerpt) {
         if self.loose.len() == MAX_LOOSE {
-            self.loose.remove(MAX_LOOSE / 3);
+            self.loose
+                .remove(self.loose.iter().position(|line| !is_report(&line.text)).unwrap_or(MAX_LOOSE / 3));
         }
         self.loose.push(line);
     }
@@ -297,15 +302,16 @@ impl Reader for Findings {
             return Ownership::Foreign;
         } else if !self.read(line) {
             let others = line.offset.saturating_sub(self.bytes);
-            self.is_hopeless =
-                others * 100 > self.total.unwrap_or(line.offset.max(2 << 20)) * (100 - MIN_PERCENT);
+            self.is_hopeless = !self.has_been_sure
+                && others * 100 > self.total.unwrap_or(line.offset.max(2 << 20)) * (100 - MIN_PERCENT);
             return Ownership::Foreign;
         }
         self.bytes += line.raw_bytes + 1;
         let is_sure = self.kinds.total > SURE_AFTER
             && self.bytes * 100 > line.offset * SURE_PERCENT
             && self.state != State::Outside;
-        if is_sure { Ownership::Own } else { Ownership::Shared }
+        self.has_been_sure |= is_sure;
+        if is_sure { Ownership::Proven } else { Ownership::Shared }
     }
 
     fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
@@ -315,6 +321,7 @@ impl Reader for Findings {
         }
         let percent = self.bytes * 100 / whole.ends.total.max(1);
         let is_log = percent < MIN_PERCENT || percent < SURE_PERCENT && whole.has_failed_console();
-        (self.kinds.total >= MIN_FINDINGS && !self.is_hopeless && !is_log).then_some(self)
+        (self.has_been_sure || self.kinds.total >= MIN_FINDINGS && !self.is_hopeless && !is_log)
+            .then_some(self)
     }
 }

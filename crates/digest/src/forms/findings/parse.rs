@@ -68,15 +68,6 @@ pub fn may_lead(line: &[u8]) -> bool {
     rules::is(Meaning::FindingLead, line) || leading_code(line).is_some()
 }
 
-/// Source under a finding, or what points into it.
-pub fn is_snippet(line: &[u8]) -> bool {
-    let text = line.trim_ascii_start();
-    let after_number = leading_number(text.strip_prefix(b"> ").unwrap_or(text))
-        .map_or(text, |(_, rest)| rest.trim_ascii_start());
-    matches!(after_number, [b'|' | b'^' | b'~', ..] | [b':', b' ', ..] | [0xE2, 0x94 | 0x95, ..])
-        || after_number.len() < text.len() && matches!(after_number, [b'+' | b'-', b' ', ..])
-}
-
 /// It stands at the start of a line, and still belongs to the finding before or after it.
 pub fn is_aside(line: &[u8]) -> bool {
     rules::is(Meaning::Aside, line)

@@ -78,6 +78,8 @@ pub enum Meaning {
     Library,
     /// It parts one output from the next.
     Banner,
+    /// The same, as a shell traces the command whose output follows.
+    Command,
     /// A finding whose place is on the next line.
     FindingLead,
     /// The place of the finding above it.
@@ -125,6 +127,10 @@ impl Meanings {
             (bits, meanings) = (bits | 1 << *first as u64, rest);
         }
         Self(bits)
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     fn has(self, meaning: Meaning) -> bool {

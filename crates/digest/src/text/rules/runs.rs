@@ -59,8 +59,8 @@ rules! {
     Banner "^--- {it} ---", "echo", ["--- a.py ---"], not ["--- a/a.py"];
     Banner "^----{} {it} ---{}", "echo", ["----- a.py -----"], not ["---- ----"];
     Banner "^###{} {it} ###{}", "echo", ["#### a.py ####"], not ["### A heading"];
-    Banner "^$ {it}", "shells, Travis CI", ["$ make"], not ["$a = 1;"];
-    Banner "^+ {it}", "sh -x", ["+ make"], not ["+make"];
-    Banner "^::group::{it}", "GitHub Actions", ["::group::Build"], not ["::endgroup::"];
-    Banner "^##[group]{it}", "GitHub Actions", ["##[group]Run make"], not ["##[endgroup]"];
+    Command "^$ {it}", "shells, Travis CI", ["$ make"], not ["$a = 1;"];
+    Command "^+ {it}", "sh -x", ["+ make"], not ["+make"];
+    Command "^::group::{it}", "GitHub Actions", ["::group::Build"], not ["::endgroup::"];
+    Command "^##[group]{it}", "GitHub Actions", ["##[group]Run make"], not ["##[endgroup]"];
 }

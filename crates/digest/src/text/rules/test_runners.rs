@@ -27,6 +27,10 @@ rules! {
     Total "{n} Tests {n} Failures{}", "Unity", ["40 Tests 2 Failures 0 Ignored"], not ["40 Tests"];
     Total "{n}% tests passed, {}", "CTest", ["90% tests passed, 1 tests failed out of 10"], not ["90% done"];
 
+    TestStart "^=== RUN {it}", "Go", ["=== RUN   TestA"], not ["=== RUNS ==="];
+    TestStart "^=== CONT {it}", "Go", ["=== CONT  TestA"], not ["=== CONTENTS ==="];
+    TestStart "^=== NAME {it}", "Go", ["=== NAME  TestA"], not ["=== NAMES ==="];
+
     Pass "✓{}", "Jest, Mocha, Vitest", ["  ✓ throws an error"], not ["error ✓"];
     Pass "✔{}", "Node, AVA, Mocha", ["✔ adds (1ms)"], not ["✘ adds"];
     Pass "√{}", "Jest and Mocha on Windows", ["  √ adds"], not ["  × adds"];
@@ -35,6 +39,7 @@ rules! {
     Pass "PASS{}", "Jest, Go, Automake", ["PASS a.test.js", "PASS: a"], not ["BYPASS a"];
     Pass "--- PASS{}", "Go", ["    --- PASS: TestA (0.00s)"], not ["--- FAIL: TestA"];
     Pass "=== RUN{}", "Go", ["=== RUN   TestError"], not ["=== FAILURES ==="];
+    Pass "=== PAUSE {}", "Go", ["=== PAUSE TestError"], not ["=== PAUSED ==="];
     Pass "[ RUN {}", "GoogleTest", ["[ RUN      ] A.Error"], not ["[  FAILED  ] A.b"];
     Pass "[       OK{}", "GoogleTest", ["[       OK ] A.Error (0 ms)"], not ["[  FAILED  ] A.b"];
     Pass "# Subtest{}", "TAP", ["# Subtest: an error"], not ["# Failed test"];
@@ -88,10 +93,10 @@ rules! {
     TestVerdict "✕ {it}", "Jest", ["    ✕ adds (3 ms)"], not ["✓ adds"];
     TestVerdict "[  FAILED  ] {it} ({n} ms)", "GoogleTest", ["[  FAILED  ] A.b (0 ms)"], not ["[  FAILED  ] 2 tests, listed below:"];
 
-    TestStart "^=== RUN {it}", "Go", ["=== RUN   TestA"], not ["=== RUNS ==="];
     OfSuite "failureType: 'subtestsFailed'", "Node", ["  failureType: 'subtestsFailed'"], not ["  failureType: 'testCodeFailure'"];
     OfSuite "type: 'suite'", "Node", ["  type: 'suite'"], not ["  type: 'test'"];
     ReportEnd "====={}", "pytest, unittest", ["===== warnings summary ====="], not ["a ===== b"];
+    ReportEnd "1..{n}", "TAP", ["1..150"], not ["1..n"];
     ReportEnd "ℹ {}", "Node", ["ℹ tests 40"], not ["a ℹ b"];
     ReportEnd "^test at {w}", "Node", ["test at a.js:3:1"], not ["test at the end"];
     ReportEnd "-----{} Captured {}", "pytest", ["----- Captured stdout call -----"], not ["----------"];
