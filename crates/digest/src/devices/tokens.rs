@@ -21,6 +21,9 @@ impl Token {
 
     #[inline]
     pub fn of(text: &[u8]) -> Self {
+        if !matches!(text, [b'0'..=b'9' | b'-', ..]) {
+            return Self { hash: hash_of(text) as u32 | 1, number: f64::NAN, has_fraction: false };
+        }
         let (is_negative, unsigned) = text.strip_prefix(b"-").map_or((false, text), |rest| (true, rest));
         let (mut digits, whole_length) = read_digits(unsigned, 0);
         let (mut rest, mut exponent) = (&unsigned[whole_length..], 0);

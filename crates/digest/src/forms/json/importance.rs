@@ -1,57 +1,220 @@
 //! Which parts of a JSON text matter most. A lower *tier* comes first, and no node's is below its parent's.
 
-use super::tree::{Node, Tree, Type};
+use foldhash::HashMap;
+
+use super::columns::{self, Column, MAX_INNER_ITEMS, is_entered};
+use super::tree::{MAX_FIELDS, Node, Standing, Tree, Type};
+use super::values::{is_hash, is_opaque};
 
 pub type Tier = u16;
 
 /// What going one level deeper costs.
 const STEP: Tier = 16;
-/// Up to this, nodes give the breadth of the text: its outer keys, and the names of its records.
-pub const BREADTH: Tier = 4 * STEP + STEP / 2;
+/// Up to this, nodes give the breadth of the text: its outer keys, and the rows of its records.
+pub const BREADTH: Tier = 4 * STEP;
 /// It is never shown.
 pub const NEVER: Tier = 1023;
+/// What being a URL or a hash costs, inside a record.
+const OPAQUE: Tier = 12 * STEP;
+/// Nobody reads a longer hash.
+const MAX_HASH_BYTES: u64 = 72;
 
-/// An object with more members is a map, whose keys are names. The top one may have more.
-const MAX_FIELDS: u64 = 40;
+/// The top object may have so many members and still not be a map.
 const MAX_TOP_FIELDS: u64 = 400;
-/// A shorter array of scalars counts as one value.
+/// A shorter array counts as one value, unless it holds records.
 const MAX_TUPLE: u64 = 8;
-const MAX_NAME_BYTES: u64 = 160;
-/// In a longer list, a record is not named by just any string. Whole records say more than hundreds of those.
-const MAX_LOOSELY_NAMED: u64 = 300;
+/// Each record of a shorter list may well get a row, so the rows come before the records that stand out.
+const MAX_ALL_ROWS: u64 = 400;
 
-pub struct Tiers {
-    pub of_nodes: Vec<Tier>,
-    /// For each record, the member that names it, or 0.
-    pub names: Vec<u32>,
-    /// For each node, the index after its last descendant.
-    pub ends: Vec<u32>,
+/// Prose in a row is cut after the first of these lengths, and after a later one as there is more room.
+pub const PROSE_BYTES: [usize; 11] = [48, 72, 100, 140, 200, 280, 400, 560, 800, 1200, 2000];
+const TIERS_PER_RANK: Tier = 3;
+
+#[derive(Clone, Copy, Default)]
+pub struct Rank {
+    /// From this tier it is shown at all, if only in a row.
+    pub tier: Tier,
+    /// From this one it is shown as JSON, with its key.
+    pub in_full: Tier,
+    /// For prose in a row, the [`List::tier`] of its list. Otherwise 0.
+    prose_tier: Tier,
+    has_row: bool,
 }
 
-/// How well a member would name its record. 0 if not at all.
-fn naming(tree: &Tree, member: &Node) -> u8 {
-    if member.is_container() || member.size > MAX_NAME_BYTES || member.key_length == 0 {
-        return 0;
+/// A list whose records are shown as rows, until there is room for them in full.
+pub struct List {
+    pub columns: Vec<Column>,
+    /// By this tier, every record has a row.
+    tier: Tier,
+}
+
+pub struct Ranks {
+    pub of_nodes: Vec<Rank>,
+    pub lists: HashMap<usize, List>,
+}
+
+impl Rank {
+    /// The tier at which prose gets each length after the first.
+    pub fn prose_tiers(self) -> Option<impl Iterator<Item = Tier> + Clone> {
+        let steps = 1..PROSE_BYTES.len() as Tier;
+        (self.prose_tier > 0)
+            .then(|| steps.map(move |step| (self.prose_tier + (step + 1) * TIERS_PER_RANK).min(NEVER)))
     }
-    let (key, is_string) = (tree.key(member), member.value_type == Type::String);
-    let ends_in = |ending: &str| {
-        key.get(key.len().wrapping_sub(ending.len())..)
-            .is_some_and(|end| end.eq_ignore_ascii_case(ending.as_bytes()))
+}
+
+impl List {
+    /// The tier at which a row has that column.
+    pub fn tier_of(&self, column: &Column, row: Tier) -> Tier {
+        if column.rank == 0 { row } else { (self.tier + column.rank * TIERS_PER_RANK).clamp(row, NEVER) }
+    }
+}
+
+/// What a container passes down to its children.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// The tier from which they count.
+    base: Tier,
+    /// What stands out comes no sooner.
+    floor: Tier,
+    is_in_record: bool,
+    /// That record has a row, which holds the values of its short lists too.
+    is_in_row: bool,
+    /// It holds the end of the text.
+    is_last: bool,
+}
+
+/// Whether the children of `parent` are a list, and not the fields of a record.
+pub fn is_list(tree: &Tree, parent: usize) -> bool {
+    let Node { size, depth, value_type, .. } = tree.nodes[parent];
+    match value_type {
+        Type::Object => size > if depth == 1 { MAX_TOP_FIELDS } else { MAX_FIELDS },
+        _ => {
+            size > MAX_TUPLE
+                || size > 1 && tree.children(parent).any(|at| tree.nodes[at].value_type == Type::Object)
+        }
+    }
+}
+
+pub fn rank(tree: &Tree) -> Ranks {
+    let mut ranks = Ranks { of_nodes: vec![Rank::default(); tree.nodes.len()], lists: HashMap::default() };
+    ranks.rank_children(tree, 0, Context { is_last: true, ..Context::default() });
+    ranks
+}
+
+impl Ranks {
+    /// Whether a gap is likely to follow the node once it is shown as JSON.
+    pub fn is_before_gap(&self, at: usize) -> bool {
+        let later_by = self
+            .of_nodes
+            .get(at + 1)
+            .map_or(0, |next| next.in_full.saturating_sub(self.of_nodes[at].in_full));
+        later_by >= STEP && !self.of_nodes[at].has_row
+    }
+
+    fn rank_children(&mut self, tree: &Tree, above: usize, context: Context) {
+        let (parent, base, least) = (&tree.nodes[above], context.base, self.of_nodes[above].in_full);
+        let is_list = is_list(tree, above);
+        let may_have_rows = is_list && base < NEVER / 2 && (!context.is_in_row || !is_entered(parent));
+        let columns = may_have_rows.then(|| columns::choose(tree, above)).flatten();
+        let list = columns.map(|columns| List { columns, tier: base + 3 * STEP });
+        for at in tree.children(above) {
+            let node = &tree.nodes[at];
+            let row = list.as_ref().filter(|_| node.is_container());
+            let mut inner = Context {
+                is_in_record: context.is_in_record || is_list,
+                is_in_row: context.is_in_row || row.is_some(),
+                is_last: context.is_last && node.index + 1 == parent.size,
+                ..context
+            };
+            let (cost, for_children) = match row {
+                Some(_) => of_row(node, parent),
+                None if is_list => of_item(tree, node, parent),
+                None => of_field(tree, node, parent, context),
+            };
+            let mut tier = (base + cost).clamp(least, NEVER);
+            inner.base = tier + for_children;
+            match row.filter(|_| parent.size <= MAX_ALL_ROWS) {
+                _ if node.standing == Standing::Usual => {}
+                Some(list) => {
+                    inner.base = inner.base.min(list.tier + STEP);
+                    if node.standing == Standing::Odd {
+                        inner.floor = list.tier;
+                    } else {
+                        tier = tier.min((STEP + 1).max(least));
+                    }
+                }
+                None => {
+                    // Only the keys of the first level come before it.
+                    let soonest = STEP * Tier::from(node.depth > 1) + Tier::from(node.depth > 2);
+                    tier = tier.min(soonest.max(context.floor).max(least));
+                    inner.base = if context.floor > 0 { inner.base } else { tier };
+                }
+            }
+            // So that the end of the text is always seen.
+            if inner.is_last {
+                tier = tier.min(if node.depth > 2 { STEP + 1 } else { 0 }).max(least);
+            }
+            self.of_nodes[at] = Rank { tier, in_full: tier, prose_tier: 0, has_row: row.is_some() };
+            if node.is_container() {
+                self.rank_children(tree, at, Context { base: inner.base.min(NEVER), ..inner });
+            }
+            if let Some(list) = row.filter(|_| node.value_type == Type::Object) {
+                for column in &list.columns {
+                    let prose_tier = if column.is_prose { list.tier } else { 0 };
+                    self.promote(tree, at, &column.path, list.tier_of(column, tier), prose_tier);
+                }
+            }
+        }
+        self.lists.extend(list.map(|list| (above, list)));
+    }
+
+    /// Brings what lies on a column's `path` below `at` forward to that `tier`.
+    fn promote(&mut self, tree: &Tree, at: usize, path: &[usize], tier: Tier, prose_tier: Tier) {
+        let (node, rank) = (&tree.nodes[at], &mut self.of_nodes[at]);
+        rank.tier = rank.tier.min(tier);
+        match (node.value_type, path) {
+            (Type::Array, _) if node.size <= MAX_INNER_ITEMS => {
+                tree.children(at).for_each(|item| self.promote(tree, item, path, tier, prose_tier))
+            }
+            (Type::Object, [key, rest @ ..]) => {
+                if let Some(member) = tree.member_like(at, *key) {
+                    self.promote(tree, member, rest, tier, prose_tier);
+                }
+            }
+            (Type::String, []) => rank.prose_tier = prose_tier,
+            _ => {}
+        }
+    }
+}
+
+/// What a member of a record costs, and what more its own members do.
+fn of_field(tree: &Tree, node: &Node, parent: &Node, context: Context) -> (Tier, Tier) {
+    let is_a_level = parent.depth > 0 && (node.has_key() || node.is_container());
+    // A wrapper, as in `{"data":{"user":...}}`, adds no depth.
+    let is_wrapped = parent.size == 1 && parent.depth > 1 && node.is_container() && !context.is_in_record;
+    let cost = match tree.value(node) {
+        value if !context.is_in_record || !is_opaque(value) => STEP * Tier::from(is_a_level && !is_wrapped),
+        value if node.size > MAX_HASH_BYTES && is_hash(value) => NEVER,
+        _ => OPAQUE,
     };
-    match key.last() {
-        Some(b'e') if is_string && key.len() == 4 && ends_in("name") => 6,
-        Some(b'e' | b'h') if is_string && ["name", "title", "path", "file"].into_iter().any(ends_in) => 5,
-        Some(b'd' | b'D') if ends_in("id") && key.len() <= 3 => 3,
-        Some(b'y' | b'l' | b'd') if is_string && ["key", "url", "label", "id"].into_iter().any(ends_in) => 2,
-        _ => u8::from(is_string),
-    }
+    (cost, if context.is_in_row && node.has_key() && node.value_type == Type::Object { 3 * STEP } else { 0 })
 }
 
-/// Whether `node` is one of a list, and not a field of a record.
-pub fn is_listed(node: &Node, parent: &Node) -> bool {
-    match parent.value_type {
-        Type::Object => parent.size > if parent.depth == 1 { MAX_TOP_FIELDS } else { MAX_FIELDS },
-        _ => parent.size > MAX_TUPLE || parent.size > 1 && node.is_container(),
+/// The same for a record that has a row. The first is shown in full, as an example.
+fn of_row(node: &Node, parent: &Node) -> (Tier, Tier) {
+    let far = doublings(distance(node, parent));
+    if node.index == 0 { (STEP, 0) } else { (2 * STEP + 1 + (far / STEP).min(STEP - 2), 4 * STEP + far) }
+}
+
+/// The same for any other item of a list.
+fn of_item(tree: &Tree, node: &Node, parent: &Node) -> (Tier, Tier) {
+    let is_figure = || is_figure(tree, node);
+    match distance(node, parent) {
+        0 => (STEP, if node.index == 0 { 0 } else { STEP / 2 }),
+        1 | 2 => (2 * STEP, STEP / 2),
+        13.. if parent.size > 200 && parent.depth > 1 && is_figure() => (NEVER, 0),
+        far if node.has_key() && !is_figure() => (2 * STEP + doublings(far) / 8, 4 * STEP + doublings(far)),
+        far => (2 * STEP + doublings(far) / 2, 0),
     }
 }
 
@@ -60,65 +223,18 @@ pub fn distance(node: &Node, parent: &Node) -> u64 {
     node.index.min(2 * parent.size.saturating_sub(node.index + 1))
 }
 
-pub fn tiers(tree: &Tree) -> Tiers {
-    let (nodes, count) = (&tree.nodes, tree.nodes.len());
-    let (mut names, mut ends, mut parents) =
-        (vec![0u32; count], vec![count as u32; count], vec![0u32; count]);
-    let (mut stands_out, mut path) = (vec![false; count], Vec::<(usize, u8)>::new());
-    for (at, node) in nodes.iter().enumerate() {
-        path.drain(usize::from(node.depth)..).for_each(|(ended, _)| ends[ended] = at as u32);
-        if let Some((parent, best)) = path.last_mut() {
-            parents[at] = *parent as u32;
-            if *best < 6 && naming(tree, node) > *best && !tree.is_dull(node) {
-                (names[*parent], *best) = (at as u32, naming(tree, node));
-            }
-        }
-        let is_one_of_many = nodes[parents[at] as usize].size > MAX_LOOSELY_NAMED;
-        path.push((at, u8::from(is_one_of_many)));
-        if node.stands_out || matches!(node.value_type, Type::Text(_)) {
-            path.iter().for_each(|&(above, _)| stands_out[above] = true);
-        }
-    }
-
-    // `inner` is the tier from which a container's children count.
-    let (mut of_nodes, mut inner) = (vec![0; count], vec![0 as Tier; count]);
-    for (at, node) in nodes.iter().enumerate().skip(1) {
-        let above = parents[at] as usize;
-        let (parent, base) = (&nodes[above], inner[above]);
-        let far = distance(node, parent);
-        // In sixteenths of a doubling, so that ties are few.
-        let far_tier = ((((far + 1) as f32).to_bits() >> 19) - (127 << 4)) as Tier;
-        let is_named = node.is_container() && names[at] != 0 || node.key_length > 0;
-        let (tier, for_children) = match () {
-            // Only the keys of the first level come before it.
-            _ if stands_out[at] => (STEP * Tier::from(node.depth > 1) + Tier::from(node.depth > 2), STEP),
-            _ if names[above] as usize == at => (of_nodes[above], 0),
-            _ if !is_listed(node, parent) => {
-                (base + STEP * Tier::from(above > 0 && (node.key_length > 0 || node.is_container())), 0)
-            }
-            _ if far == 0 => (base + STEP, if node.index == 0 { 0 } else { STEP / 2 }),
-            _ if (is_figure(tree, node) || matches!(node.value_type, Type::Deep(_)))
-                && parent.size > 200
-                && far > 12
-                && parent.depth > 1 =>
-            {
-                (NEVER, 0)
-            }
-            _ if far <= 2 => (base + 2 * STEP, 2 * STEP),
-            _ if is_named && !is_figure(tree, node) => (base + 2 * STEP + far_tier / 8, 4 * STEP + far_tier),
-            _ => (base + 2 * STEP + far_tier / 2, 0),
-        };
-        of_nodes[at] = tier.max(of_nodes[above]).min(NEVER);
-        inner[at] = (of_nodes[at] + if stands_out[at] { 0 } else { for_children }).min(NEVER);
-    }
-    Tiers { of_nodes, names, ends }
+/// About the logarithm to base 2, in sixteenths, so that ties are few.
+fn doublings(distance: u64) -> Tier {
+    ((((distance + 1) as f32).to_bits() >> 19) - (127 << 4)) as Tier
 }
 
-/// A number, a time or a version, under no name or under another such.
+/// A number, a time or a version, under no name or under another such. A container that was not read counts too.
 fn is_figure(tree: &Tree, node: &Node) -> bool {
     let starts_with_digit =
         |text: &[u8]| text.first().is_none_or(|byte| byte.is_ascii_digit() || *byte == b'-');
-    !node.is_container() && starts_with_digit(tree.value(node)) && starts_with_digit(tree.key(node))
+    !matches!(node.value_type, Type::Array | Type::Object)
+        && starts_with_digit(tree.value(node))
+        && starts_with_digit(tree.key(node))
 }
 
 /// Where a budget runs out: at a tier, and at one of the nodes that have it.
@@ -126,14 +242,15 @@ fn is_figure(tree: &Tree, node: &Node) -> bool {
 pub struct Cut(Tier, usize);
 
 impl Cut {
-    pub fn within(tiers: &[Tier], cost: impl Fn(usize) -> usize, mut left: usize) -> Self {
-        let mut costs = [0; NEVER as usize + 1];
-        tiers.iter().enumerate().for_each(|(at, &tier)| costs[usize::from(tier)] += cost(at));
+    /// Each of the `costs` is a tier, a node and its bytes, in the order of the nodes.
+    pub fn within(mut costs: impl Iterator<Item = (Tier, usize, usize)> + Clone, mut left: usize) -> Self {
+        let mut of_tiers = [0; NEVER as usize + 1];
+        costs.clone().for_each(|(tier, _, bytes)| of_tiers[usize::from(tier)] += bytes);
         let mut is_over = |bytes: usize| left.checked_sub(bytes).map(|rest| left = rest).is_none();
-        let Some(tier) = (0..NEVER).find(|&tier| is_over(costs[usize::from(tier)])) else {
+        let Some(last) = (0..NEVER).find(|&tier| is_over(of_tiers[usize::from(tier)])) else {
             return Self(NEVER, 0);
         };
-        Self(tier, (0..tiers.len()).find(|&at| tiers[at] == tier && is_over(cost(at))).unwrap_or(tiers.len()))
+        Self(last, costs.find(|&(tier, _, bytes)| tier == last && is_over(bytes)).map_or(0, |(_, at, _)| at))
     }
 
     pub fn takes(self, tier: Tier, at: usize) -> bool {

@@ -1,23 +1,31 @@
 //! JSON gets an outline, with breadth before depth. The lines before and after it are ranked as any others are.
 
+mod builder;
+mod columns;
 mod importance;
 mod outline;
+mod standouts;
 mod tokens;
 mod tree;
 mod unescape;
+mod values;
+mod writer;
 
-use dsh_spill_scan::utf8::lossy;
+use std::ops::RangeInclusive;
+
+use dsh_spill_scan::utf8::{lossy, whole_characters};
 use memchr::{memchr, memchr_iter, memchr2_iter, memrchr};
 
 use super::{Form, Layout, Reader, Recognised, Setup};
 use crate::page::room::USUAL_ROOM;
 use crate::page::{Page, push_visible};
+use crate::text::PART_OMITTED;
 use crate::text::sample::Sample;
 use crate::text::split::MAX_WHOLE_BYTES;
 use crate::whole::Whole;
+use builder::Builder;
 use outline::Outline;
 use tokens::{Listener, Tokenizer};
-use tree::Builder;
 
 pub const FORM: Form = Form { name: "json", why: "it is JSON, from one of its first lines on", recognise };
 
@@ -27,6 +35,9 @@ const MAX_BYTES_BESIDE: usize = 200;
 const MAX_STARTS_TRIED: usize = 64;
 /// It is taken for JSON once so much of it has been read.
 const PROOF_BYTES: usize = 2048;
+/// Where it breaks off in a long line, so much of the end of that line is shown.
+const BROKEN_END_BYTES: usize = 300;
+const BROKEN_OFF: &str = "[... the JSON breaks off here ...]";
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -50,6 +61,11 @@ struct Json {
     beside: [Vec<u8>; 2],
     first: u64,
     last: u64,
+    bytes: u64,
+    /// The end of the last line that it took, which is all of that line if it is short.
+    line_end: Vec<u8>,
+    /// How much of that line came after the JSON broke.
+    broken_bytes: usize,
 }
 
 fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
@@ -72,6 +88,9 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         beside: Default::default(),
         first: 0,
         last: 0,
+        bytes: 0,
+        line_end: Vec::new(),
+        broken_bytes: 0,
     };
     Some(Recognised::from_byte(line_start, json))
 }
@@ -82,9 +101,9 @@ fn goes_on_as_json(text: &[u8]) -> bool {
         fn open(&mut self, _: u8) {}
         fn close(&mut self) {}
         fn word(&mut self, _: &[u8]) {}
-        fn begin_string(&mut self, _: bool) {}
-        fn string_piece(&mut self, _: &[u8]) {}
-        fn end_string(&mut self, _: bool) {}
+        fn string_piece(&mut self, _: &[u8], _: bool) {}
+        fn end_key(&mut self) {}
+        fn end_string(&mut self) {}
     }
     let (proof, mut tokenizer, mut at) = (&text[..text.len().min(PROOF_BYTES)], Tokenizer::default(), 0);
     while at < proof.len() {
@@ -127,12 +146,21 @@ impl Json {
                 (1, if self.beside[1].len() > MAX_BYTES_BESIDE { State::Broken } else { State::After })
             }
             (State::Broken, _) => {
-                memchr(b'\n', rest).map_or((rest.len(), State::Broken), |end| (end + 1, State::Abandoned))
+                let end = memchr(b'\n', rest);
+                self.broken_bytes = self.broken_bytes.saturating_add(end.unwrap_or(rest.len()));
+                end.map_or((rest.len(), State::Broken), |end| (end + 1, State::Abandoned))
             }
             (State::AtLineStart | State::Abandoned, _) => return None,
         };
         self.state = state;
         Some(taken)
+    }
+
+    fn keep_line_end(&mut self, taken: &[u8]) {
+        let latest = &taken[taken.len().saturating_sub(MAX_WHOLE_BYTES + 1)..];
+        self.line_end.extend_from_slice(latest);
+        let line_start = memrchr(b'\n', &self.line_end[..self.line_end.len() - 1]).map_or(0, |end| end + 1);
+        self.line_end.drain(..line_start.max(self.line_end.len().saturating_sub(MAX_WHOLE_BYTES + 1)));
     }
 }
 
@@ -147,47 +175,71 @@ impl Reader for Json {
         if at > 0 {
             self.first = if self.first == 0 { number } else { self.first };
             self.last = number + memchr_iter(b'\n', &block[..at - 1]).count() as u64;
+            self.bytes += at as u64;
+            self.keep_line_end(&block[..at]);
         }
         at
     }
 
-    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
-        let Self { state, builder, beside, first, last, .. } = *self;
-        let is_whole = matches!(state, State::After | State::AtLineStart);
-        is_whole.then(|| {
-            Box::new(Outlined { outline: Outline::new(builder.finish()), beside, first, last })
-                as Box<dyn Layout>
-        })
+    fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
+        let Self { state, builder, beside, first, mut last, bytes, line_end, broken_bytes, .. } = *self;
+        let outline = Outline::new(builder.finish());
+        let mut beside_bytes = beside[0].len() + beside[1].len();
+        let [before, mut after] = beside.map(|text| visible(&text));
+        if !matches!(state, State::After | State::AtLineStart) {
+            // Records that were cut off, as by `head`, still say more in rows than their ends would.
+            let is_mostly_json = bytes * 2 > whole.ends.total && broken_bytes <= BROKEN_END_BYTES;
+            (outline.has_rows() && is_mostly_json).then_some(())?;
+            after = format!("\n{BROKEN_OFF}");
+            if line_end.len() <= MAX_WHOLE_BYTES && last > first {
+                last -= 1;
+            } else {
+                let end = whole_characters(&line_end[line_end.len().saturating_sub(BROKEN_END_BYTES)..]);
+                after.extend(["\n", PART_OMITTED.trim_start(), &visible(end)]);
+                beside_bytes += end.len();
+            }
+        }
+        Some(Box::new(Outlined { outline, before, after, beside_bytes, lines: first..=last }))
     }
+}
+
+fn visible(text: &[u8]) -> String {
+    let (text, mut shown) = (lossy(text), String::new());
+    let trimmed = text.trim_start_matches('\u{FEFF}').trim_start().trim_end_matches(['\r', '\n']);
+    push_visible(&mut shown, trimmed.as_bytes());
+    shown
 }
 
 struct Outlined {
     outline: Outline,
-    beside: [Vec<u8>; 2],
-    first: u64,
-    last: u64,
+    before: String,
+    after: String,
+    /// How many bytes of the source those two hold.
+    beside_bytes: usize,
+    lines: RangeInclusive<u64>,
 }
 
 impl Layout for Outlined {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        page.within(page.left() / 8, |page| whole.ends.start().show_before(page, page.left(), self.first));
-        let [before, after] = self.beside.each_ref().map(|beside| {
-            let mut text = String::new();
-            push_visible(
-                &mut text,
-                lossy(beside).trim_start_matches('\u{FEFF}').trim_start().trim_end_matches('\r').as_bytes(),
-            );
-            text
+        let Self { outline, before, after, beside_bytes, lines } = self;
+        page.within(page.left() / 8, |page| {
+            whole.ends.start().show_before(page, page.left(), *lines.start())
         });
-        let room = page.room_for_outline(self.first..=self.last).saturating_sub(before.len() + after.len());
-        let shown = self.outline.write(room).is_some_and(|(text, source_bytes)| {
-            let source_bytes =
-                source_bytes + self.beside.iter().map(|beside| beside.len() as u64).sum::<u64>();
-            page.show_outline(self.first..=self.last, &[before, text, after].concat(), source_bytes)
+        let room = page.room_for_outline(lines.clone()).saturating_sub(before.len() + after.len());
+        let shown = outline.write(room).is_some_and(|(text, source_bytes)| {
+            page.show_outline(
+                lines.clone(),
+                &format!("{before}{text}{after}"),
+                source_bytes + *beside_bytes as u64,
+            )
         });
         if !shown {
             whole.ends.show_both(page);
         }
+    }
+
+    fn stands_for(&self) -> Option<RangeInclusive<u64>> {
+        Some(self.lines.clone())
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

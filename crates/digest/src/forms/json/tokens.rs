@@ -1,7 +1,7 @@
 //! A JSON reader that is handed blocks, and holds no more than one short token. Crates that stream
 //! either pull their input or hold each string whole. It also takes Python's `NaN`, and a trailing comma.
 
-use dsh_spill_scan::lanes::{Lanes, places};
+use dsh_spill_scan::lanes::{LANES, Lanes};
 
 /// Deeper than this, a text is taken not to be JSON.
 const MAX_DEPTH: usize = 100_000;
@@ -13,10 +13,10 @@ pub trait Listener {
     fn close(&mut self);
     /// A number, `true`, `false` or `null`.
     fn word(&mut self, word: &[u8]);
-    fn begin_string(&mut self, is_key: bool);
     /// As it is written, escapes and all.
-    fn string_piece(&mut self, piece: &[u8]);
-    fn end_string(&mut self, is_key: bool);
+    fn string_piece(&mut self, piece: &[u8], is_key: bool);
+    fn end_key(&mut self);
+    fn end_string(&mut self);
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,6 +43,39 @@ pub struct Tokenizer {
     word: Vec<u8>,
 }
 
+/// Finds the bytes that end a string or start an escape. One look at [`LANES`] bytes serves several short strings.
+struct Marks<'a> {
+    block: &'a [u8],
+    /// The stretch that was looked at last, and a bit for each mark in it.
+    start: usize,
+    end: usize,
+    bits: u64,
+}
+
+impl Marks<'_> {
+    /// `at` never goes back.
+    #[inline(always)]
+    fn first_from(&mut self, mut at: usize) -> Option<usize> {
+        loop {
+            if at >= self.end {
+                let rest = self.block.get(at..).filter(|rest| !rest.is_empty())?;
+                (self.start, self.end, self.bits) = (at, at + LANES, Lanes::of(rest).any_of(*b"\"\\\n"));
+            }
+            match self.bits >> (at - self.start) {
+                0 => at = self.end,
+                bits => return Some(at + bits.trailing_zeros() as usize),
+            }
+        }
+    }
+}
+
+/// It counts no more than eight.
+#[inline]
+fn leading_spaces(text: &[u8]) -> usize {
+    let others = |&bytes| u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8]);
+    text.first_chunk().map_or(0, |bytes| others(bytes).trailing_zeros() as usize / 8)
+}
+
 impl Tokenizer {
     pub fn is_between_values(&self) -> bool {
         self.state == State::Between
@@ -51,12 +84,16 @@ impl Tokenizer {
     /// Returns how many bytes it took, which is all of them unless a value at the top ends. If they are not
     /// JSON, it fails with an offset in the line where that shows.
     pub fn read(&mut self, block: &[u8], listener: &mut impl Listener) -> Result<usize, usize> {
-        let mut at = 0;
+        let (mut at, mut marks) = (0, Marks { block, start: 0, end: 0, bits: 0 });
         while let Some(&byte) = block.get(at) {
-            let in_object = self.brackets.last() == Some(&b'{');
+            let in_object = || self.brackets.last() == Some(&b'{');
             self.state = match (self.state, byte) {
                 (State::String { is_key, is_escaped }, _) => {
-                    at += self.read_string(&block[at..], is_key, is_escaped, listener).ok_or(at)?;
+                    at = self.read_string(&mut marks, at, is_key, is_escaped, listener)?;
+                    continue;
+                }
+                (state @ (State::KeyOrClose | State::Value | State::ValueOrClose), b'"') => {
+                    at = self.read_string(&mut marks, at + 1, state == State::KeyOrClose, false, listener)?;
                     continue;
                 }
                 (State::Word, _)
@@ -68,7 +105,7 @@ impl Tokenizer {
                     continue;
                 }
                 (_, b' ' | b'\n' | b'\r' | b'\t') => {
-                    at += block[at..].len() - block[at..].trim_ascii_start().len();
+                    at += 1 + leading_spaces(&block[at + 1..]);
                     continue;
                 }
                 (State::Between | State::Value | State::ValueOrClose, b'{' | b'[')
@@ -79,7 +116,7 @@ impl Tokenizer {
                     if byte == b'{' { State::KeyOrClose } else { State::ValueOrClose }
                 }
                 (State::KeyOrClose | State::ValueOrClose | State::CommaOrClose, b'}' | b']')
-                    if in_object == (byte == b'}') =>
+                    if in_object() == (byte == b'}') =>
                 {
                     self.brackets.pop();
                     listener.close();
@@ -89,13 +126,8 @@ impl Tokenizer {
                     }
                     State::CommaOrClose
                 }
-                (state @ (State::KeyOrClose | State::Value | State::ValueOrClose), b'"') => {
-                    let is_key = state == State::KeyOrClose;
-                    listener.begin_string(is_key);
-                    State::String { is_key, is_escaped: false }
-                }
                 (State::Colon, b':') => State::Value,
-                (State::CommaOrClose, b',') if in_object => State::KeyOrClose,
+                (State::CommaOrClose, b',') if in_object() => State::KeyOrClose,
                 (State::CommaOrClose, b',') => State::ValueOrClose,
                 _ => return Err(at),
             };
@@ -104,35 +136,50 @@ impl Tokenizer {
         Ok(at)
     }
 
+    /// Reads from `start` to the end of the string or of the block, and returns where it stopped.
+    #[inline(always)]
     fn read_string(
         &mut self,
-        rest: &[u8],
+        marks: &mut Marks,
+        start: usize,
         is_key: bool,
         is_escaped: bool,
         listener: &mut impl Listener,
-    ) -> Option<usize> {
-        let mut at = usize::from(is_escaped && rest[0] != b'\n');
-        let marks = |lanes: &Lanes| lanes.any_of(*b"\"\\\n");
-        while let Some(found) = rest.get(at..).and_then(|unread| places(unread, marks).next()) {
-            at += found;
-            match rest[at..] {
-                [b'\\', b'\n', ..] => at += 1,
-                [b'\\', ..] => at += 2,
+    ) -> Result<usize, usize> {
+        let block = marks.block;
+        let mut at = start + usize::from(is_escaped && block[start] != b'\n');
+        while let Some(found) = marks.first_from(at) {
+            at = match block[found..] {
                 [b'"', ..] => {
-                    listener.string_piece(&rest[..at]);
-                    listener.end_string(is_key);
-                    self.state = if is_key { State::Colon } else { State::CommaOrClose };
-                    return Some(at + 1);
+                    listener.string_piece(&block[start..found], is_key);
+                    self.state = if is_key {
+                        listener.end_key();
+                        State::Colon
+                    } else {
+                        listener.end_string();
+                        State::CommaOrClose
+                    };
+                    return Ok(found + 1);
                 }
-                _ => return None,
+                [b'\\', b'\n', ..] => found + 1,
+                [b'\\', ..] => found + 2,
+                _ => return Err(found),
             }
         }
-        listener.string_piece(rest);
-        self.state = State::String { is_key, is_escaped: at > rest.len() };
-        Some(rest.len())
+        listener.string_piece(&block[start..], is_key);
+        self.state = State::String { is_key, is_escaped: at > block.len() };
+        Ok(block.len())
     }
 
+    #[inline]
     fn read_word(&mut self, rest: &[u8], listener: &mut impl Listener) -> Option<usize> {
+        // Most words are small whole numbers.
+        let digits = rest.iter().take(20).take_while(|byte| byte.is_ascii_digit()).count();
+        if self.state != State::Word && rest.get(digits) == Some(&b',') {
+            listener.word(&rest[..digits]);
+            self.state = State::CommaOrClose;
+            return Some(digits);
+        }
         let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
         let length = rest.iter().take(MAX_WORD_BYTES + 1).take_while(in_word).count();
         if self.word.len() + length > MAX_WORD_BYTES {
