@@ -1,5 +1,6 @@
 //! Names files with a figure for each, in as much detail as there is room for.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use dsh_spill_scan::utf8::lossy;
@@ -15,6 +16,28 @@ pub struct File<'a> {
     pub weight: u64,
     /// The line at which its part of the text starts.
     pub first: u64,
+}
+
+/// The name itself, where git or `diff` has written it as a string of C. By default they do that to any name
+/// that is not ASCII.
+pub fn unquoted(written: &[u8]) -> Cow<'_, [u8]> {
+    let [b'"', inside @ .., b'"'] = written else { return written.into() };
+    let (mut name, mut rest) = (Vec::with_capacity(inside.len()), inside);
+    loop {
+        let byte;
+        (byte, rest) = match *rest {
+            [] => return name.into(),
+            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ref after @ ..] => {
+                ((high & 7) << 6 | (middle & 7) << 3 | low & 7, after)
+            }
+            [b'\\', escaped, ref after @ ..] => {
+                let control = b"abtnvfr".iter().zip(7..).find(|&(&letter, _)| letter == escaped);
+                (control.map_or(escaped, |(_, code)| code), after)
+            }
+            [plain, ref after @ ..] => (plain, after),
+        };
+        name.push(byte);
+    }
 }
 
 /// Gives each a note of its own, if that takes no more than `comfortable_bytes`.

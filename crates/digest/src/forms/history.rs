@@ -1,72 +1,127 @@
-//! A log of commits, the newest first: the newest of them whole, and the id and subject of the others.
+//! A log of commits: the first of them whole, the id and subject of the others, and hunks of their patches.
 
 use foldhash::HashSet;
+use memchr::memchr;
 
-use super::diff::fill_with_patch;
+use super::diff::{describe, has_hunks};
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
-use crate::devices::patch::{Patch, is_file_header, starts_file};
+use crate::devices::patch::syntax::starts_file;
+use crate::devices::patch::{Patch, Role};
 use crate::page::Page;
+use crate::page::ends::Start;
 use crate::page::notes::{Notes, clipped, counted};
-use crate::text::look::{is_blank, is_indented};
+use crate::text::Excerpt;
+use crate::text::key::{Key, hash_of};
+use crate::text::look::{contains, is_blank, is_indented};
 use crate::text::rules::{self, Meaning};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
 
-pub const FORM: Form = Form { name: "history", why: "it starts with a commit, as git log does", recognise };
+pub const FORM: Form =
+    Form { name: "history", why: "it is made of commits, as git log prints them", recognise };
 
 /// Later commits are only counted.
 const MAX_LISTED: usize = 2000;
 const MAX_SUBJECT_BYTES: usize = 100;
+const ID_BYTES: usize = 10;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    /// `commit <id>`, fields, and an indented message.
+    Long,
+    /// An id of about so many digits, and the subject.
+    OneLine(usize),
+    /// As from `git format-patch`.
+    Mail,
+}
+
+/// The part of a commit that is being read.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Outside,
+    Fields,
+    Message,
+    /// The files that it changed, or its patch.
+    Changes,
+}
 
 struct Commit {
-    number: u64,
-    id: String,
-    subject: String,
+    /// Its first line, and then the one with its subject if that is another.
+    titles: Vec<Excerpt>,
+    /// The last line of its fields and its message.
+    description_end: u64,
 }
 
 struct History {
-    /// Each commit starts with its id, and has its subject on the same line.
-    is_one_line: bool,
+    format: Format,
     /// What is counted. Ids alone may be those of anything.
     noun: &'static str,
     commits: Vec<Commit>,
+    /// Of those. A commit may be printed twice, as a merge is for each of its parents.
+    ids: HashSet<Key>,
     count: u64,
-    /// The line at which the oldest starts.
+    /// Where the last commit starts, and where it ends.
     last_start: u64,
-    is_in_header: bool,
-    has_patches: bool,
-    newest_patch: Patch,
+    last: u64,
+    stage: Stage,
+    /// Lines are drawn to the left of the commit, as by `--graph`.
+    has_graph: bool,
+    /// The commit that is being read has a patch, and so many have in all.
+    is_in_patch: bool,
+    patches: u64,
+    patch: Patch,
 }
 
 fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
-    let mut opening = sample.lines().take(6).skip_while(|line| long_form(line).is_none()).skip(1);
-    let is_long = opening.next().is_some_and(|line| is_field(without_graph(line)));
-    let ids = || sample.lines().filter_map(one_line);
-    // Checksums are longer, or are followed by two spaces. Counters have no letters.
-    // In a blame or a request log, they repeat.
-    let has_distinct_ids = || ids().map(|(id, _)| id).collect::<HashSet<_>>().len() == ids().count();
-    let is_one_line = || {
-        sample.lines().next().and_then(one_line).is_some()
-            && ids().filter(|(id, _)| id.iter().any(u8::is_ascii_alphabetic)).count() * 3 > ids().count() * 2
-            && sample.run_share < 0.1
-            && (ids().count() * 4 > sample.len() * 3
-                && has_distinct_ids()
-                && ids().all(|(_, rest)| !rest.starts_with(b" "))
-                || sample.runs(&["log"])
-                || sample.lines().nth(1).is_some_and(starts_file))
-    };
-    let history = History {
-        is_one_line: !is_long,
-        noun: if is_long || sample.runs(&["log"]) { "commit" } else { "id" },
+    let format = format_of(sample)?;
+    let is_of_git = !matches!(format, Format::OneLine(_))
+        || sample.runs(&["log"])
+        || sample.lines().nth(1).is_some_and(starts_file);
+    Some(Recognised::surely(History {
+        format,
+        noun: if is_of_git { "commit" } else { "id" },
         commits: Vec::new(),
+        ids: HashSet::default(),
         count: 0,
         last_start: 0,
-        is_in_header: false,
-        has_patches: false,
-        newest_patch: Patch::new(setup.options.max_room),
+        last: 0,
+        stage: Stage::Outside,
+        has_graph: false,
+        is_in_patch: false,
+        patches: 0,
+        patch: Patch::new(setup.options.max_room),
+    }))
+}
+
+/// `None` unless commits are the bulk of the text. A few of them may stand before any other output.
+fn format_of(sample: &Sample) -> Option<Format> {
+    let pairs = || sample.lines().zip(sample.lines().skip(1));
+    let is_commit = |(line, next): (&[u8], &[u8])| long_id(line).is_some() && is_field(without_graph(next));
+    let first = sample.lines().next()?;
+    if rules::is(Meaning::MailStart, first) {
+        return Some(Format::Mail);
+    } else if let Some(position) = pairs().position(is_commit) {
+        let is_part = |line: &[u8]| b" +-@|*".contains(&line[0]) || is_field(line) || names_a_change(line);
+        let is_bulk = has_hunks(sample)
+            || pairs().skip(sample.len() / 4).any(is_commit) && sample.mostly(0.6, is_part)
+            || sample.mostly(0.8, |line| line[0] == b'|' || is_field(line) || names_a_change(line));
+        return (is_bulk && !sample.lines().take(position).any(starts_file)).then_some(Format::Long);
+    }
+    let format = Format::OneLine(one_line(first)?.0.len());
+    let ids = || sample.lines().filter_map(|line| format.id_in(line));
+    // Counters have no letters. In a blame or a request log, ids repeat.
+    let are_hashes =
+        ids().filter(|id| id.iter().any(u8::is_ascii_alphabetic)).count() * 3 > ids().count() * 2;
+    let are_bulk =
+        ids().count() * 4 > sample.len() * 3 && ids().collect::<HashSet<_>>().len() == ids().count();
+    let is_part =
+        |line: &[u8]| format.id_in(line).is_some() || is_blank(without_graph(line)) || names_a_change(line);
+    let is_log = || match sample.runs(&["log"]) {
+        true => sample.mostly(0.5, is_part) || has_hunks(sample),
+        false => sample.lines().nth(1).is_some_and(starts_file),
     };
-    (is_long || is_one_line()).then(|| Recognised::surely(history))
+    (are_hashes && sample.run_share < 0.1 && (are_bulk || is_log())).then_some(format)
 }
 
 fn without_graph(line: &[u8]) -> &[u8] {
@@ -81,15 +136,15 @@ fn leading_id(text: &[u8]) -> Option<(&[u8], &[u8])> {
     Some(text.split_at(length)).filter(|_| matches!(length, 7..=12 | 40 | 64))
 }
 
-fn long_form(line: &[u8]) -> Option<&[u8]> {
+fn long_id(line: &[u8]) -> Option<&[u8]> {
     let (id, rest) = leading_id(without_graph(line).strip_prefix(b"commit ")?)?;
-    matches!(rest, [] | [b' ' | b'\t', ..]).then_some(id)
+    matches!(rest, [] | [b' ' | b'\t', b'(', ..]).then_some(id)
 }
 
-/// The id, and what follows it.
+/// The id, and what follows it. A checksum is followed by two spaces.
 fn one_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let (id, [b' ' | b'|' | b'\t' | b',', rest @ ..]) = leading_id(without_graph(line))? else { return None };
-    Some((id, rest))
+    (!rest.starts_with(b" ")).then_some((id, rest))
 }
 
 /// Such as `Author: `, or `tree ` in the raw format.
@@ -97,117 +152,230 @@ fn is_field(line: &[u8]) -> bool {
     rules::is(Meaning::CommitField, line)
 }
 
-impl History {
-    fn begin_commit(&mut self, number: u64, id: &[u8], subject: &[u8]) {
-        (self.count, self.last_start) = (self.count + 1, number);
-        self.is_in_header = !self.is_one_line && self.commits.len() < MAX_LISTED;
-        if self.commits.len() < MAX_LISTED {
-            self.commits.push(Commit {
-                number,
-                id: clipped(&id[..id.len().min(10)], 10),
-                subject: clipped(subject, MAX_SUBJECT_BYTES),
-            });
+/// A line of `--stat`, `--numstat`, `--name-status` or `--name-only`.
+fn names_a_change(line: &[u8]) -> bool {
+    match line {
+        [b' ', rest @ ..] => !is_indented(rest) && (contains(rest, " | ") || rules::is(Meaning::Stat, line)),
+        [b'0'..=b'9' | b'-' | b':' | b'A'..=b'Z', ..] if memchr(b'\t', line).is_some() => true,
+        _ => memchr(b' ', line).is_none() && line.iter().any(u8::is_ascii_lowercase),
+    }
+}
+
+impl Format {
+    /// If the line starts a commit.
+    #[inline]
+    fn id_in(self, line: &[u8]) -> Option<&[u8]> {
+        match self {
+            Self::Long => long_id(line),
+            // Git lengthens an id that would be ambiguous.
+            Self::OneLine(digits) => {
+                one_line(line).map(|(id, _)| id).filter(|id| id.len().abs_diff(digits) <= 2)
+            }
+            Self::Mail => rules::capture(Meaning::MailStart, line),
         }
     }
 
-    fn heading(&self, notes: &Notes) -> String {
-        format!(
-            "{} in all{}",
-            counted(self.count, self.noun),
-            notes.at("; the last starts at", self.last_start)
-        )
-    }
-
-    fn list_from<'a>(&self, mut notes: Notes<'a>, first: u64) -> Notes<'a> {
-        notes.push(self.heading(&notes));
-        let rest = &self.commits[self.commits.partition_point(|commit| commit.number < first)..];
-        let numbers = notes.clone_empty();
-        let described = |commit: &Commit| {
-            format!("{}{}: {}", commit.id, numbers.at(" at", commit.number), commit.subject)
+    fn subject_of(self, commit: &Commit) -> &[u8] {
+        let subject = match (self, &commit.titles[..]) {
+            (Self::OneLine(_), [line]) => one_line(&line.text).map(|(_, subject)| subject),
+            (Self::Mail, [_, line]) => rules::capture(Meaning::MailSubject, &line.text),
+            (_, [_, line]) => Some(without_graph(&line.text)),
+            _ => None,
         };
-        let listed =
-            notes.sparing(60, |notes| rest.iter().take_while(|commit| notes.push(described(commit))).count());
-        if let Some(next) = rest.get(listed) {
-            notes.push(format!("older ones follow{}", notes.at(" from", next.number)));
-        }
-        notes
+        subject.unwrap_or_default()
+    }
+}
+
+impl Commit {
+    fn number(&self) -> u64 {
+        self.titles[0].number
     }
 }
 
 impl Reader for History {
     fn read_line(&mut self, line: &Line) -> Ownership {
-        let text = line.text;
-        let starts_commit =
-            if self.is_one_line { one_line(text) } else { long_form(text).map(|id| (id, &b""[..])) };
-        if let Some((id, subject)) = starts_commit {
-            self.begin_commit(line.number, id, subject);
-            return Ownership::Own;
+        let ownership = if let Some(id) = self.format.id_in(line.text) {
+            self.begin_commit(line, id);
+            // A subject may speak of any failure.
+            if self.noun == "commit" { Ownership::Proven } else { Ownership::Own }
+        } else {
+            self.read_description(line).unwrap_or_else(|| self.read_changes(line))
+        };
+        match ownership {
+            Ownership::Foreign => self.stage = Stage::Outside,
+            _ => self.last = line.number,
         }
-        self.has_patches |= starts_file(text);
-        if self.count == 1 && self.has_patches && self.newest_patch.read(line) {
-            return Ownership::Own;
-        }
-        let body = without_graph(text);
-        if self.is_in_header && !is_blank(body) && (is_indented(text) || !is_field(body)) {
-            self.is_in_header = false;
-            self.commits
-                .last_mut()
-                .into_iter()
-                .for_each(|commit| commit.subject = clipped(body, MAX_SUBJECT_BYTES));
-        }
-        // What git prints of a commit is indented, or has one of a few starts, or is a name with no spaces.
-        let is_own = text.is_empty()
-            || b" \t+-@\\*|/".contains(&text[0])
-            || is_field(text)
-            || starts_file(text)
-            || !text.contains(&b' ')
-            || text.get(1) == Some(&b'\t')
-            || self.has_patches && is_file_header(text);
-        if is_own && self.count > 0 { Ownership::Own } else { Ownership::Foreign }
+        ownership
     }
 
-    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
-        Some(self)
+    fn begin_part(&mut self, _: &Line, _: &[u8]) {
+        self.stage = Stage::Outside;
+        self.patch.begin_commit(Vec::new(), 1.0);
+    }
+
+    fn finish(mut self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
+        self.patch.end_file();
+        (self.count > 0).then_some(self)
+    }
+}
+
+impl History {
+    fn begin_commit(&mut self, line: &Line, id: &[u8]) {
+        self.patch.end_file();
+        let key = hash_of(id);
+        self.count += u64::from(!self.ids.contains(&key));
+        if self.commits.len() < MAX_LISTED {
+            self.ids.insert(key);
+            self.commits.push(Commit { titles: vec![line.excerpt()], description_end: line.number });
+        }
+        self.stage = if matches!(self.format, Format::OneLine(_)) { Stage::Changes } else { Stage::Fields };
+        self.has_graph = without_graph(line.text).len() < line.text.len();
+        (self.last_start, self.is_in_patch) = (line.number, false);
+    }
+
+    /// `None` once the fields and the message of the commit are over.
+    #[inline]
+    fn read_description(&mut self, line: &Line) -> Option<Ownership> {
+        if matches!(self.stage, Stage::Changes | Stage::Outside) {
+            return None;
+        }
+        let text = line.text;
+        let body = if self.has_graph { without_graph(text).trim_ascii_start() } else { text };
+        let (is_subject, ownership) = match (self.format, self.stage) {
+            (_, Stage::Fields) if body.is_empty() => {
+                self.stage = Stage::Message;
+                (false, Ownership::Own)
+            }
+            (Format::Mail, _) if text == b"---" || starts_file(text) => return self.end_description(),
+            (Format::Mail, stage) => {
+                (stage == Stage::Fields && rules::is(Meaning::MailSubject, text), Ownership::Own)
+            }
+            // A signature goes on over indented lines.
+            (_, Stage::Fields) if is_field(body) || is_indented(body) => (false, Ownership::Own),
+            (_, Stage::Message) if text.starts_with(b"    ") => (!is_blank(text), Ownership::Proven),
+            (_, Stage::Message) if self.has_graph && body.len() < text.len() => {
+                (!body.is_empty(), Ownership::Proven)
+            }
+            _ => return self.end_description(),
+        };
+        if let Some(commit) = self.open_commit() {
+            commit.description_end = line.number;
+            if is_subject && commit.titles.len() == 1 {
+                commit.titles.push(line.excerpt());
+            }
+        }
+        Some(ownership)
+    }
+
+    fn end_description(&mut self) -> Option<Ownership> {
+        self.stage = Stage::Changes;
+        None
+    }
+
+    #[inline]
+    fn read_changes(&mut self, line: &Line) -> Ownership {
+        let text = line.text;
+        if !self.is_in_patch && starts_file(text) {
+            self.begin_patch();
+        }
+        let role = if self.is_in_patch { self.patch.read(line) } else { Role::Outside };
+        if role != Role::Outside {
+            self.stage = Stage::Changes;
+            return role.into();
+        } else if self.stage == Stage::Outside {
+            return Ownership::Foreign;
+        }
+        let is_own = text.is_empty()
+            || self.has_graph && b"*|/\\ ".contains(&text[0])
+            || self.format == Format::Mail && (text.starts_with(b"--") || text[0].is_ascii_digit())
+            || !self.is_in_patch && (names_a_change(text) || text == b"---");
+        if is_field(text) {
+            // Notes are indented as a message is.
+            self.stage = Stage::Message;
+        } else if !is_own {
+            return Ownership::Foreign;
+        }
+        Ownership::Own
+    }
+
+    fn begin_patch(&mut self) {
+        // A log starts with what is newest, and every mail of a series matters as much.
+        let age = if self.format == Format::Mail { 0 } else { self.patches };
+        let is_of_commit = self.stage != Stage::Outside;
+        let titles = self.open_commit().filter(|_| is_of_commit).map(|commit| commit.titles.clone());
+        self.patch.begin_commit(titles.unwrap_or_default(), 1.0 / (1 + 12 * age) as f32);
+        (self.is_in_patch, self.patches) = (true, self.patches + 1);
+    }
+
+    /// The commit that is being read, unless it is only counted.
+    fn open_commit(&mut self) -> Option<&mut Commit> {
+        self.commits.last_mut().filter(|commit| commit.number() == self.last_start)
+    }
+
+    /// Shows commits from the first on, each whole, and then the message of the next.
+    fn show_first_commits(&self, page: &mut Page, start: &mut Start) {
+        let ends = self.commits.iter().skip(1).map(Commit::number).chain([self.last + 1]);
+        for (commit, end) in self.commits.iter().zip(ends) {
+            if !start.would_fit(page, end) {
+                let description_end = commit.description_end + 1;
+                if start.next == 1 && self.patches == 0 {
+                    start.show(page, page.left());
+                } else if start.next == 1 || self.patches > 0 && start.would_fit(page, description_end) {
+                    start.show_before(page, page.left() / 4, description_end);
+                }
+                return;
+            }
+            start.show_before(page, page.left(), end);
+        }
+    }
+
+    /// Gives the id and subject of each of `commits`.
+    fn list<'a>(&self, mut notes: Notes<'a>, commits: &[Commit]) -> Notes<'a> {
+        let numbers = notes.clone_empty();
+        let described = |commit: &Commit| {
+            let id = self.format.id_in(&commit.titles[0].text).unwrap_or_default();
+            let subject = clipped(self.format.subject_of(commit), MAX_SUBJECT_BYTES);
+            let id = id[..id.len().min(ID_BYTES)].escape_ascii();
+            format!("{id}{}: {subject}", numbers.at(" at", commit.number()))
+        };
+        let listed = notes
+            .sparing(60, |notes| commits.iter().take_while(|commit| notes.push(described(commit))).count());
+        if let Some(next) = commits.get(listed).filter(|_| listed > 0) {
+            notes.push(format!("more follow{}", notes.at(" from", next.number())));
+        }
+        notes
     }
 }
 
 impl Layout for History {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        let mut start = whole.ends.start();
-        let second = self.commits.get(1).map_or(u64::MAX, |commit| commit.number);
-        if self.count == 1 && self.has_patches {
-            start.show_before(page, page.left() / 4, self.newest_patch.first_line());
-            return fill_with_patch(&self.newest_patch, page, whole);
-        } else if !self.has_patches {
-            let mut notes = page.notes(page.left() / 4);
-            notes.push(self.heading(&notes));
-            page.add_notes(notes);
-            // After the first, a commit is shown whole or not at all.
-            for end in self.commits.iter().skip(1).map(|commit| commit.number) {
-                if end != second && !start.would_fit(page, end) {
-                    return;
-                }
-                start.show_before(page, page.left(), end);
-            }
-            return start.show(page, page.left());
+        let (mut start, mut notes) = (whole.ends.start(), page.notes(page.left() / 4));
+        if self.count > 1 {
+            let last = notes.at("; the last starts at", self.last_start);
+            notes.push(format!("{} in all{last}", counted(self.count, self.noun)));
         }
-        let for_list = self
-            .list_from(page.notes(page.left() / 5 * if whole.is_near_cap() { 1 } else { 3 }), second)
-            .len();
-        page.within(page.left().saturating_sub(for_list), |page| {
-            if start.would_fit(page, second) || whole.is_near_cap() {
-                return start.show(page, page.left());
+        if self.patches > 1 {
+            notes.push(format!("in their {} patches together, {}", self.patches, self.patch.totals()));
+            // The files of a long log would take the room of its newest patch.
+            if self.format == Format::Mail || self.patches < 10 || whole.is_near_cap() {
+                notes.sparing(notes.left() / 2, |notes| self.patch.list_files(notes, 0));
             }
-            start.show_before(page, page.left() / 4, self.newest_patch.first_line());
-            let mut notes = page.notes(page.left() / 4);
-            self.newest_patch.describe(&mut notes, usize::MAX);
-            page.add_notes(notes);
-            self.newest_patch.show_changes(page);
-        });
-        let shown_whole = self.commits.iter().take_while(|commit| commit.number + 8 < start.next).last();
-        page.add_notes(
-            self.list_from(page.notes(usize::MAX), shown_whole.map_or(second, |commit| commit.number + 1)),
-        );
+        }
+        page.add_notes(notes);
+        if self.patches == 1 {
+            describe(&self.patch, page, whole);
+        } else if self.patches == 0 && matches!(self.format, Format::OneLine(_)) {
+            return start.show_before(page, page.left(), self.last + 1);
+        }
+        let share = page.left() / if whole.is_near_cap() { 5 } else { 2 };
+        let for_list = self.list(page.notes(share), &self.commits[1..]).len();
+        page.within(page.left() - for_list, |page| self.show_first_commits(page, &mut start));
+        let hidden = &self.commits[self.commits.partition_point(|commit| commit.number() < start.next)..];
+        if let Some(first) = hidden.first() {
+            let list = self.list(page.notes(if self.patches == 0 { usize::MAX } else { share }), hidden);
+            page.add_notes_before(first.number(), list);
+        }
+        self.patch.show_hunks(page);
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

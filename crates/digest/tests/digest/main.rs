@@ -1,5 +1,8 @@
 //! The digest as a caller sees it. All inputs are made here.
 
+#[cfg(unix)]
+mod git_and_grep;
+mod hunks;
 mod inputs;
 mod memory;
 mod properties;

@@ -98,14 +98,44 @@ pub enum Meaning {
     Searcher,
 
     // The meanings of the rows in `git.rs`.
-    /// A file's part of a diff starts here.
+    /// Git's part of a diff for the file that it names starts here.
+    GitDiffStart,
+    /// The same from another program, which may name the file better further on.
     DiffStart,
+    /// It names something that only one of two directories has.
+    OneSided,
+    /// It names a binary file that differs.
+    BinaryDiffers,
     /// One of the lines between the start of a file's diff and its first hunk.
     DiffHeader,
+    /// Such a line that has a word for what became of the file.
+    FileStatus,
+    /// Such a line that gives the file's new name.
+    MovedTo,
     /// A field of a commit.
     CommitField,
+    /// A commit that is written as a mail starts here, with its id.
+    MailStart,
+    /// The subject of such a mail.
+    MailSubject,
+    /// A line of `--stat` or `--summary` that has no bar.
+    Stat,
     /// The path of a file that a program wrote.
     Generated,
+    /// The path of a test.
+    TestFile,
+    /// The path of documentation, settings or data.
+    SupportFile,
+    /// A line of source that brings in a name.
+    Import,
+    /// The name of a file that has no extension.
+    BareFileName,
+    /// A program that passes some lines of its input on as they are.
+    Filter,
+    /// A searcher says something of a file, and shows no hit.
+    SearchRemark,
+    /// What follows a place is the verdict of a test.
+    VerdictAfterPlace,
 }
 
 pub struct Rule {

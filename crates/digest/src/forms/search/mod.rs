@@ -1,0 +1,245 @@
+//! Search hits, as `grep` and `rg` print them: every file with its count, and then the first hits.
+
+mod syntax;
+
+use memchr::memchr;
+
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
+use crate::devices::files::{self, File, unquoted};
+use crate::devices::tally::{Count, Tally};
+use crate::page::Page;
+use crate::page::notes::counted;
+use crate::text::hints::Hints;
+use crate::text::key::{Key, hash_of};
+use crate::text::look::{has_extension, is_logged, is_path, leading_number};
+use crate::text::rules::{self, Meaning};
+use crate::text::sample::Sample;
+use crate::text::split::Line;
+use crate::whole::Whole;
+use syntax::{Row, Style};
+
+pub const FORM: Form =
+    Form { name: "search", why: "most lines are a file's name and a line of it", recognise };
+
+#[derive(Default)]
+struct Search {
+    style: Style,
+    /// By their names as they are written.
+    files: Tally,
+    /// Hits that have no name before them or above them.
+    unnamed: u64,
+    /// The file of the latest hit, and the key of its name.
+    last: Vec<u8>,
+    last_key: Key,
+    /// The name above the hits, where it is not on each line.
+    heading: Vec<u8>,
+    /// Some line that was not counted may be a hit.
+    is_partial: bool,
+    /// The output of another command has begun.
+    has_other_output: bool,
+}
+
+fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
+    let is_certain = only_searches(&setup.options.hints);
+    let has_context =
+        sample.lines().any(|line| line == b"--") || is_certain && sample.count(has_no_colon) > 0;
+    let has_colons = has_context || sample.mostly(0.5, |line| !has_no_colon(line) || is_path(line));
+    if !has_colons {
+        return None;
+    }
+    let mut style = Style { has_numbers: true, has_bare_numbers: true, has_context, is_certain: false };
+    let hits = |style: Style| {
+        sample.lines().take(40).filter(|line| matches!(style.parse(line, b""), Some(Row::Hit { .. }))).count()
+    };
+    style.has_numbers = hits(style) * 2 > hits(Style { has_numbers: false, ..style });
+    let evidence = Evidence::of(sample, style)?;
+    let is_so = if evidence.hits > evidence.bare_hits {
+        // A linter's findings, a log's lines and a test's verdicts may start with a place too.
+        sample.runs_a_search()
+            || evidence.messages * 2 <= evidence.hits && evidence.falls * 4 <= evidence.hits
+    } else {
+        sample.runs_a_search()
+            || sample.lines().next().is_some_and(is_path)
+            || evidence.falls == 0 && evidence.skips > 8
+    };
+    style = Style { has_bare_numbers: evidence.bare_hits > 0, is_certain, ..style };
+    is_so.then(|| Recognised::surely(Search { style, ..Search::default() }))
+}
+
+fn has_no_colon(line: &[u8]) -> bool {
+    memchr(b':', line).is_none()
+}
+
+/// The command is a search, and whatever else it runs only passes the hits on.
+fn only_searches(hints: &Hints) -> bool {
+    let is = |meaning, program: &str| rules::is(meaning, program.as_bytes());
+    hints.programs().next().is_some_and(|program| is(Meaning::Searcher, program))
+        && hints.programs().all(|program| is(Meaning::Searcher, program) || is(Meaning::Filter, program))
+}
+
+/// A compiler or a linter writes `a.py:1:2: message`, with a single space. This is asked of what follows `a.py:1:`.
+fn is_message(text: &[u8]) -> bool {
+    let text = leading_number(text).and_then(|(_, rest)| rest.strip_prefix(b":")).unwrap_or(text);
+    matches!(text, [b' ', b'A'..=b'Z' | b'a'..=b'z' | b'[' | b'\'' | b'"' | b'`', ..])
+}
+
+/// Counts of the lines of a sample.
+#[derive(Default)]
+struct Evidence {
+    hits: usize,
+    bare_hits: usize,
+    doubtful_hits: usize,
+    messages: usize,
+    /// Hits whose number is no higher than that of the hit before in the same file, and those that skip lines.
+    falls: usize,
+    skips: usize,
+}
+
+impl Evidence {
+    /// `None` if too few of the lines could be a search's.
+    fn of(sample: &Sample, style: Style) -> Option<Self> {
+        let (mut evidence, mut last, mut last_number) = (Self::default(), &b""[..], None);
+        let mut others_left = sample.len() / 4;
+        for line in sample.lines() {
+            let (name, number) = match style.parse(line, last) {
+                Some(Row::Hit { name, number, text }) if style.is_evidence(name, text) => {
+                    evidence.hits += 1;
+                    evidence.messages += usize::from(is_message(text));
+                    (name, number)
+                }
+                Some(Row::BareHit(number)) => {
+                    evidence.bare_hits += 1;
+                    (last, Some(number))
+                }
+                Some(Row::Hit { .. }) => {
+                    evidence.doubtful_hits += 1;
+                    continue;
+                }
+                Some(Row::Context) => continue,
+                None if is_path(line) => (line, None),
+                _ => {
+                    others_left = others_left.checked_sub(1)?;
+                    continue;
+                }
+            };
+            if let Some((before, number)) = last_number.zip(number).filter(|_| name == last) {
+                evidence.falls += usize::from(number <= before);
+                evidence.skips += usize::from(number > before + 1);
+            }
+            (last, last_number) = (name, number);
+        }
+        let hits = evidence.hits + evidence.bare_hits;
+        (hits * 25 > sample.len() && hits > evidence.doubtful_hits).then_some(evidence)
+    }
+}
+
+impl Style {
+    /// Whether a hit could hardly be anything else.
+    fn is_evidence(&self, name: &[u8], text: &[u8]) -> bool {
+        // `grep -c` prints counts, and a test's id has `::` in it.
+        let is_odd = !self.has_numbers
+            && matches!((leading_number(text), text), (Some((_, b"")), _) | (_, [b':', ..]));
+        let is_named_well = has_extension(name)
+            || name.ends_with(b"\"")
+            || self.has_numbers && name.contains(&b'/')
+            || rules::is(Meaning::BareFileName, name);
+        is_named_well && !is_odd && !is_other_output(name, text)
+    }
+}
+
+/// It has the shape of a hit, and is a log's line or a test's verdict.
+fn is_other_output(name: &[u8], text: &[u8]) -> bool {
+    name.contains(&b' ') && is_logged(name) || rules::is(Meaning::VerdictAfterPlace, text)
+}
+
+impl Search {
+    /// For a hit that is in another file than the one before it.
+    fn is_believable(&self, name: &[u8], text: &[u8]) -> bool {
+        let has_column = || leading_number(text).is_some();
+        let is_report = is_message(text)
+            && (self.has_other_output || has_column() || !self.style.has_numbers)
+            || text.starts_with(b":") && self.has_other_output;
+        let is_complaint =
+            text.starts_with(b" ") && rules::is(Meaning::Searcher, name) && !name.contains(&b'/');
+        !is_complaint && (self.style.is_certain || !is_report && !is_other_output(name, text))
+    }
+
+    /// Takes a line that is neither a hit nor context.
+    fn read_other(&mut self, line: &[u8]) -> Ownership {
+        self.last.clear();
+        self.heading.clear();
+        if line.is_empty() {
+            return Ownership::Own;
+        } else if rules::is(Meaning::SearchRemark, line) {
+            return Ownership::Foreign;
+        } else if self.style.has_bare_numbers && (Style { has_numbers: true, ..self.style }).is_name(line) {
+            line.clone_into(&mut self.heading);
+            return if self.has_other_output { Ownership::Foreign } else { Ownership::Own };
+        }
+        self.is_partial |= !has_no_colon(line);
+        self.has_other_output |= self.files.total + self.unnamed > 0;
+        Ownership::Foreign
+    }
+}
+
+impl Reader for Search {
+    fn read_line(&mut self, line: &Line) -> Ownership {
+        match self.style.parse(line.text, &self.last) {
+            Some(Row::Hit { name, text, .. }) => {
+                if name != self.last {
+                    if !self.is_believable(name, text) {
+                        return self.read_other(line.text);
+                    }
+                    name.clone_into(&mut self.last);
+                    self.last_key = hash_of(name);
+                }
+                self.files.add_as(self.last_key, name, line.number);
+            }
+            Some(Row::BareHit(_)) if self.heading.is_empty() => self.unnamed += 1,
+            Some(Row::BareHit(_)) => _ = self.files.add(&self.heading, line.number),
+            Some(Row::Context) => {}
+            None => return self.read_other(line.text),
+        }
+        if self.style.is_certain { Ownership::Proven } else { Ownership::Own }
+    }
+
+    fn begin_part(&mut self, _: &Line, _: &[u8]) {
+        self.last.clear();
+        self.heading.clear();
+    }
+
+    fn finish(self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
+        (self.files.total + self.unnamed > 0).then_some(self)
+    }
+}
+
+impl Layout for Search {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        let mut notes = page.notes(if whole.is_near_cap() { page.left() / 2 } else { page.left() / 4 * 3 });
+        let hits =
+            counted(Count { least: self.files.total + self.unnamed, is_bound: self.is_partial }, "hit");
+        if self.files.total == 0 {
+            notes.push(format!("{hits} in all"));
+        } else {
+            let mut count = self.files.distinct();
+            count.is_bound |= self.is_partial || self.unnamed > 0;
+            let count = counted(count, "file");
+            notes.push(format!("{hits} in {count}, as follows; grep for a file's name to see its hits"));
+            let names: Vec<_> = self.files.items.iter().map(|item| unquoted(&item.name)).collect();
+            let files = self.files.items.iter().zip(&names).map(|(item, path)| File {
+                path,
+                figure: item.count.to_string(),
+                weight: item.count.least,
+                first: item.first,
+            });
+            let comfortable_bytes = page.left() / if whole.is_near_cap() { 6 } else { 2 };
+            files::list(&mut notes, &files.collect::<Vec<_>>(), comfortable_bytes);
+        }
+        page.add_notes(notes);
+        whole.ends.start().show(page, page.left());
+    }
+
+    fn wanted_room(&self, whole: &Whole) -> usize {
+        whole.reading_room()
+    }
+}
