@@ -40,8 +40,8 @@ impl From<Role> for Ownership {
         match role {
             Role::Outside => Self::Foreign,
             Role::Unnamed => Self::Shared,
-            Role::Inside => Self::Own,
-            Role::Counted => Self::Proven,
+            Role::Likely => Self::Own,
+            Role::Certain => Self::Proven,
         }
     }
 }

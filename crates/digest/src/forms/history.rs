@@ -251,7 +251,7 @@ impl History {
                 (stage == Stage::Fields && rules::is(Meaning::MailSubject, text), Ownership::Own)
             }
             // A signature goes on over indented lines.
-            (_, Stage::Fields) if is_field(body) || is_indented(body) => (false, Ownership::Own),
+            (_, Stage::Fields) if is_field(body) || is_indented(body) => (false, Ownership::Proven),
             (_, Stage::Message) if text.starts_with(b"    ") => (!is_blank(text), Ownership::Proven),
             (_, Stage::Message) if self.has_graph && body.len() < text.len() => {
                 (!body.is_empty(), Ownership::Proven)

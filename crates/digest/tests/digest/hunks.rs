@@ -76,7 +76,8 @@ fn the_room_goes_to_the_source_that_changed_most() {
         |path: &str| shown.split("+++ b/").find(|part| part.starts_with(path)).map_or(0, |part| part.len());
     assert!(bytes_of("src/main.rs") > 2 * bytes_of("src/other.rs").max(bytes_of("tests/")), "{shown}");
     assert!(bytes_of("src/other.rs") > 0 && bytes_of("Cargo.lock") == 0, "{shown}");
-    assert!(shown.matches("+uses: ").count() <= 1 && !shown.contains("+import "), "{shown}");
+    // The start of the text is always shown, and is in the first of those files.
+    assert!(shown.matches("+++ b/.github/").count() == 1 && !shown.contains("+import "), "{shown}");
     assert_shows(&shown, &["\n+if a <= limit {\n"]);
 }
 

@@ -89,7 +89,12 @@ impl Hunks {
             for hunk in &section.hunks {
                 if page.has(hunk.last) || page.has(hunk.first) {
                     let is_short = hunk.bytes(&hunk.all()) <= MAX_COMPLETED_BYTES.min(page.left() / 8);
-                    section.show(page, hunk, if is_short { hunk.all() } else { 0..1 });
+                    let lines = match is_short {
+                        true => hunk.all(),
+                        false if page.has(hunk.first) => hunk.opening(),
+                        false => 0..1,
+                    };
+                    section.show(page, hunk, lines);
                 }
             }
         }
@@ -109,9 +114,14 @@ impl Hunks {
 
     /// The best first.
     fn candidates(&self, room: usize) -> Vec<Candidate> {
+        let files: f32 = self.sections.iter().map(|section| section.interest).sum();
+        let worth: f32 = self.sections.iter().map(|section| section.interest * section.worth as f32).sum();
+        // Where files are few, each gets some room however little it changed.
+        let least_worth = worth / (files * files).max(1.0) + 1.0;
         let mut candidates = Vec::new();
         for (index, section) in self.sections.iter().enumerate() {
-            section.nominate(index, room / 3, &mut candidates);
+            let weight = section.interest * (section.worth as f32 + least_worth).sqrt();
+            section.nominate(index, weight, room / 3, &mut candidates);
         }
         candidates.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         candidates
@@ -141,7 +151,7 @@ impl Hunks {
 
 impl Section {
     /// Adds its hunks, each with a priority that falls as the file is given more of the room.
-    fn nominate(&self, section: usize, max_whole_bytes: usize, candidates: &mut Vec<Candidate>) {
+    fn nominate(&self, section: usize, weight: f32, max_whole_bytes: usize, candidates: &mut Vec<Candidate>) {
         let is_whole = |hunk: &Hunk| hunk.bytes(&hunk.all()) <= max_whole_bytes;
         let preference = |hunk: &Hunk| if is_whole(hunk) { 1.0 } else { 0.6 };
         // The density of its worth, with a bias to a hunk that is large enough to say something.
@@ -151,7 +161,7 @@ impl Section {
         };
         let mut order: Vec<_> = self.hunks.iter().map(merit).zip(0..).collect();
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (weight, mut given) = (self.interest * (self.worth as f32 + 1.0).sqrt(), FILE_OVERHEAD_BYTES);
+        let mut given = FILE_OVERHEAD_BYTES;
         for (_, index) in order {
             let hunk = &self.hunks[index];
             let usual = substance(hunk, &hunk.all());

@@ -27,12 +27,12 @@ const MAX_INTERRUPTION_LINES: u64 = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Outside,
-    /// A header, or a line of a diff of words, whose hunks have no certain end.
-    Inside,
+    /// It is in a diff of words, whose hunks have no certain end.
+    Likely,
     /// It is in a hunk that names no file, and so may be part of a test's report.
     Unnamed,
-    /// The header of a hunk of a file counts it.
-    Counted,
+    /// It is a header, or the header of a file's hunk counts it.
+    Certain,
 }
 
 /// The file whose part of the diff is being read.
@@ -150,8 +150,8 @@ impl Patch {
         self.hunks.push(line, change);
         match change {
             _ if file.name.is_empty() => Role::Unnamed,
-            Change::Unknown => Role::Inside,
-            _ => Role::Counted,
+            Change::Unknown => Role::Likely,
+            _ => Role::Certain,
         }
     }
 
@@ -172,7 +172,7 @@ impl Patch {
         let role = if let Some(body) = Body::under(text) {
             self.begin_hunk(line, body)
         } else if is_in_header && self.read_file_header(text) || self.read_file_start(line, is_in_header) {
-            Role::Inside
+            Role::Certain
         } else {
             // Such lines are left of a hunk whose header is missing or wrong.
             if is_next && matches!(text, [b' ' | b'+' | b'-', ..]) {
@@ -282,7 +282,7 @@ impl Patch {
         file.changes.hunks += 1;
         (self.body, self.signed_lines) = (Some(body), 0);
         self.hunks.begin_hunk(header);
-        if file.name.is_empty() { Role::Unnamed } else { Role::Counted }
+        if file.name.is_empty() { Role::Unnamed } else { Role::Certain }
     }
 
     fn end_hunk(&mut self) {

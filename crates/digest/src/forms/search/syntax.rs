@@ -65,22 +65,20 @@ impl Style {
         };
         let before = &start[..end.unwrap_or(start.len())];
         // `git grep -p` writes `=` for the line that starts a function.
-        let mut context_names = memchr2_iter(b'-', b'=', before)
+        let context_names = memchr2_iter(b'-', b'=', if self.has_context { before } else { b"" })
             .map(|at| line.split_at(at))
-            .filter(|&(name, rest)| self.has_context && self.after_name(name, rest).is_some())
-            .map(|(name, _)| name)
-            .peekable();
-        let may_be_context = context_names.peek().is_some();
-        if context_names.any(|name| has_extension(without_quotes(name)) && self.is_name(name)) {
-            return Some(Row::Context);
-        }
+            .filter(|&(name, rest)| self.after_name(name, rest).is_some() && self.is_name(name))
+            .map(|(name, _)| name);
+        let Some(shortest) = context_names.clone().next() else {
+            return end
+                .filter(|_| self.is_name(before))
+                .and_then(|end| self.after_name(before, &line[end..]));
+        };
         // A file's own name may have a `-`, even around a number.
-        let is_hit = end.is_some()
-            && if may_be_context { is_path(before) && has_extension(before) } else { self.is_name(before) };
-        if is_hit {
-            return self.after_name(before, &line[before.len()..]);
-        }
-        (may_be_context && (self.has_numbers || end.is_none()) && self.is_certain).then_some(Row::Context)
+        let is_hit = has_extension(before)
+            && !before[shortest.len()..].contains(&b' ')
+            && !context_names.map(without_quotes).any(has_extension);
+        end.filter(|_| is_hit).map_or(Some(Row::Context), |end| self.after_name(before, &line[end..]))
     }
 
     #[inline]
@@ -102,9 +100,9 @@ impl Style {
     pub fn is_name(&self, written: &[u8]) -> bool {
         let name = without_quotes(written);
         let is_plausible = || {
-            name.first().is_some_and(|byte| !b" \t[(#-'{<".contains(byte))
+            name.first().is_some_and(|byte| !b" \t[(#-'\"{<".contains(byte))
                 && !contains(name, ": ")
-                && !name.iter().any(|byte| b"\t\"|*;<=>?".contains(byte))
+                && !name.iter().any(|byte| b"\t|*;<=>?".contains(byte))
         };
         let has_spaces = memchr(b' ', name).is_some();
         match () {

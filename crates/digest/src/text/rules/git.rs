@@ -106,7 +106,6 @@ rules! {
     Filter "sort", "Unix", ["sort"], not ["isort"];
     Filter "cut", "Unix", ["cut"], not ["cute"];
     Filter "true", "Unix", ["true"], not ["truer"];
-    Filter "1", "the shell, which ends `2>&1` so", ["1"], not ["12"];
     SearchRemark "^grep: {}", "grep", ["grep: a.png: binary file matches"], not ["grep:1:a"];
     SearchRemark "^rg: {}", "ripgrep", ["rg: a: Permission denied"], not ["rg:1:a"];
     SearchRemark "^Binary file {} matches", "grep, git grep", ["Binary file a.png matches"], not ["Binary file"];
