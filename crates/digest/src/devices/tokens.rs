@@ -1,11 +1,15 @@
 //! Picks the values out of a line, for a [`Watch`](super::watch::Watch).
 
 use dsh_spill_scan::lanes::{LANES, Lanes};
+use dsh_spill_scan::utf8::lossy;
 
 use crate::text::key::hash_of;
 
 /// So many fit in a `u64`. The rest of a longer fraction is left out.
 const MAX_DIGITS: usize = 19;
+/// A longer run of digits is an id.
+const MAX_WHOLE_DIGITS: usize = 15;
+const MAX_GROUPED_BYTES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Token {
@@ -22,8 +26,17 @@ impl Token {
     #[inline]
     pub fn of(text: &[u8]) -> Self {
         if !matches!(text, [b'0'..=b'9' | b'-', ..]) {
-            return Self { hash: hash_of(text) as u32 | 1, number: f64::NAN, has_fraction: false };
+            return Self::word(text);
         }
+        if let (digits, length @ ..=MAX_WHOLE_DIGITS) = read_digits(text, 0)
+            && length == text.len()
+        {
+            return Self { number: digits as i64 as f64, ..Self::word(text) };
+        }
+        Self::of_figure(text)
+    }
+
+    fn of_figure(text: &[u8]) -> Self {
         let (is_negative, unsigned) = text.strip_prefix(b"-").map_or((false, text), |rest| (true, rest));
         let (mut digits, whole_length) = read_digits(unsigned, 0);
         let (mut rest, mut exponent) = (&unsigned[whole_length..], 0);
@@ -44,9 +57,10 @@ impl Token {
                 (&power[length..], exponent + value.min(999) as i32 * if *sign == b'-' { -1 } else { 1 });
         }
         let is_unit = rest.len() <= 3 && rest.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'%');
-        // A run of very many digits is an id, and so is what looks like hex.
-        let is_number =
-            (1..=15).contains(&whole_length) && is_unit && !matches!(rest, [b'a'..=b'f', ..] | [b'x', ..]);
+        // What looks like hex is an id.
+        let is_number = (1..=MAX_WHOLE_DIGITS).contains(&whole_length)
+            && is_unit
+            && !matches!(rest, [b'a'..=b'f', ..] | [b'x', ..]);
         let size = if exponent == 0 { digits as f64 } else { digits as f64 * 10f64.powi(exponent) };
         let number = if !is_number {
             f64::NAN
@@ -59,8 +73,21 @@ impl Token {
     }
 
     /// A field of a table may have a label or a unit beside its number, as in `time: 12` and `12 kB`.
-    pub fn of_field(field: &[u8]) -> Self {
+    /// The number may be written for people, as `1,048,576` and `12,5` are. `1,200` is read as the flag says.
+    pub fn of_field(field: &[u8], has_decimal_comma: bool) -> Self {
         let field = field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field);
+        if matches!(field, [b'0'..=b'9' | b'-', ..]) && !field.is_ascii() && field.len() <= MAX_GROUPED_BYTES
+        {
+            // Groups of digits may be parted by spaces that do not break, and a currency's sign may follow.
+            let spaced: Vec<_> =
+                lossy(field).chars().map(|c| if c.is_ascii() { c as u8 } else { b' ' }).collect();
+            return Self {
+                hash: Self::word(field).hash,
+                ..Self::of_field(spaced.trim_ascii_end(), has_decimal_comma)
+            };
+        }
+        let mut plain = [0; MAX_GROUPED_BYTES];
+        let field = without_groups(field, has_decimal_comma, &mut plain).unwrap_or(field);
         let (whole, mut words) = (Self::of(field), field.split(|&byte| byte == b' ' || byte == b'$'));
         let word = match field {
             _ if !whole.number.is_nan() || whole.is_time() => None,
@@ -73,9 +100,49 @@ impl Token {
             .map_or(whole, |word| if word.is_time() { word } else { Self { hash: whole.hash, ..word } })
     }
 
+    /// A value that is no number, and that each set of `bits` makes different.
+    pub fn of_set(bits: u32) -> Self {
+        Self::word(&bits.to_le_bytes())
+    }
+
+    /// A value that is not read as a number.
+    #[inline]
+    pub fn word(text: &[u8]) -> Self {
+        Self { hash: hash_of(text) as u32 | 1, number: f64::NAN, has_fraction: false }
+    }
+
     pub fn is_time(self) -> bool {
         self.hash == 0
     }
+}
+
+/// Writes the number in `field` to `out` as a program would, if it has a decimal comma or its digits are in groups.
+#[inline]
+fn without_groups<'a>(
+    field: &[u8],
+    has_decimal_comma: bool,
+    out: &'a mut [u8; MAX_GROUPED_BYTES],
+) -> Option<&'a [u8]> {
+    let is_mark = |byte: &u8| matches!(byte, b',' | b'.' | b' ' | b'\'');
+    let number = field.strip_prefix(b"$").unwrap_or(field);
+    (matches!(number, [b'0'..=b'9' | b'-', ..]) && number.len() <= MAX_GROUPED_BYTES).then_some(())?;
+    let length = 1 + number[1..].iter().take_while(|byte| byte.is_ascii_digit() || is_mark(byte)).count();
+    let (figures, unit) = number.split_at(number[..length].trim_ascii_end().len());
+    let (first, last) = (figures.iter().position(is_mark)?, figures.iter().rposition(is_mark)?);
+    let is_fraction = match figures[last] {
+        _ if first < last => figures[first] != figures[last],
+        b',' => has_decimal_comma || figures.len() - last != 4 || figures.starts_with(b"0"),
+        b'.' => return None,
+        _ => false,
+    };
+    let (whole, fraction) = figures.split_at(if is_fraction { last } else { figures.len() });
+    // A version or an address has other groups than of three.
+    whole.split(is_mark).skip(1).all(|group| group.len() == 3).then_some(())?;
+    let point = fraction.first().map(|_| &b'.');
+    let bytes =
+        whole.iter().filter(|byte| !is_mark(byte)).chain(point).chain(fraction.iter().skip(1)).chain(unit);
+    let length = out.iter_mut().zip(bytes).map(|(slot, &byte)| *slot = byte).count();
+    Some(&out[..length])
 }
 
 #[inline]
@@ -127,6 +194,27 @@ mod tests {
     #[test]
     fn a_long_fraction_keeps_its_size() {
         assert!((Token::of(b"9.12134208626463882652e-02").number - 0.091_213_42).abs() < 1e-8);
+    }
+
+    #[test]
+    fn a_field_may_be_written_for_people() {
+        let read =
+            |field: &str, has_decimal_comma| Token::of_field(field.as_bytes(), has_decimal_comma).number;
+        for (field, number) in [
+            ("12,5", 12.5),
+            ("1.2E+01", 12.0),
+            ("1,25E+02", 125.0),
+            ("\"1,048,576\"", 1_048_576.0),
+            ("1.048.576,5", 1_048_576.5),
+            ("1 048 576 kB", 1_048_576.0),
+            ("1\u{A0}200,50 €", 1200.5),
+            ("$1,200.50", 1200.5),
+            ("-1,200", -1200.0),
+        ] {
+            assert_eq!(read(field, false), number, "{field}");
+        }
+        assert_eq!(read("1,500", true), 1.5);
+        assert!(read("10.0.0.1", false).is_nan() && read("02.01.2026", false).is_nan());
     }
 
     #[test]

@@ -50,8 +50,13 @@ impl Abridged {
                 _ => pieces.push(piece),
             }
         }
-        let drawn: Vec<_> =
-            pieces.iter().map(|piece| screen.draw(whole_characters(piece)).text.to_vec()).collect();
-        (drawn.join(PART_OMITTED.as_bytes()), ((drawn.len() - 1) * PART_OMITTED.len()) as u16)
+        let mut added_bytes = ((pieces.len() - 1) * PART_OMITTED.len()) as u16;
+        let mut draw = |piece: &Vec<u8>| {
+            let drawn = screen.draw(whole_characters(piece));
+            added_bytes += drawn.added_bytes;
+            drawn.text.to_vec()
+        };
+        let text = pieces.iter().map(&mut draw).collect::<Vec<_>>().join(PART_OMITTED.as_bytes());
+        (text, added_bytes)
     }
 }

@@ -3,36 +3,48 @@
 use dsh_spill_scan::lanes::count;
 use memchr::{memchr, memchr_iter};
 
-use super::look::{contains, is_binary, is_logged, leading_number};
+use super::look::{contains, is_binary, is_blank, is_logged, leading_number};
 
-/// Most line ends are lone CRs, and what stands between them is not the frames of a progress bar.
+/// With fewer pieces between CRs that are not frames of progress, a text is left to be drawn.
+const MIN_ROWS: usize = 16;
+
+/// Most line ends are lone CRs, and some of what stands between them would be lost if it were drawn over.
 pub fn has_rows(bytes: &[u8]) -> bool {
     if memchr(b'\r', bytes).is_none()
         || memchr_iter(b'\r', bytes).count() < 8 * memchr_iter(b'\n', bytes).count().max(2)
+        || is_binary(&bytes[bytes.len() / 4..][..(bytes.len() / 2).min(1024)])
     {
         return false;
     }
-    let middle = &bytes[bytes.len() / 4..];
-    let frames = || middle[..middle.len().min(32 << 10)].split(|&byte| byte == b'\r').skip(1).take(64);
-    let percent_in = |frame: &[u8]| {
-        let before = &frame[..memchr(b'%', frame)?];
-        let start =
-            before.iter().rposition(|byte| !byte.is_ascii_digit() && *byte != b'.').map_or(0, |at| at + 1);
-        leading_number(&before[start..]).map(|(percent, _)| percent)
+    let mut last_percent = None;
+    let is_row = |piece: &&[u8]| {
+        // A percentage that falls by a little is a measure. Progress falls only to start again.
+        let percent = percent_in(piece);
+        let has_fallen = percent.zip(last_percent).is_some_and(|(now, last)| now < last && now > 10);
+        last_percent = percent;
+        !piece.contains(&b'\n') && (has_fallen || !is_progress(piece))
     };
-    let percents: Vec<_> = frames().filter_map(percent_in).collect();
-    let falls = percents.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    let has_fields = frames().all(|frame| {
-        count(frame, |lanes| [lanes.equal(b',') | lanes.equal(b'\t') | lanes.equal(b';')]) > [0]
+    bytes.split(|&byte| byte == b'\r').filter(is_row).nth(MIN_ROWS).is_some()
+}
+
+/// Whether `frame` is plainly meant to be drawn over: it erases its line, is blank, or tells how far a job has got.
+pub fn is_progress(frame: &[u8]) -> bool {
+    let [measures, separators, letters, escapes] = count(frame, |lanes| {
+        let (digits, spaces) = (lanes.digits(), lanes.equal(b' '));
+        let measures = digits & (lanes.equal(b'%') >> 1 | lanes.equal(b'/') >> 1 & digits >> 2);
+        // In a sentence, a space follows a comma.
+        [measures, lanes.any_of(*b",;\t") & !(spaces >> 1), lanes.letters(), lanes.equal(0x1B)]
     });
-    let redraws = frames()
-        .filter(|frame| {
-            contains(frame, "\x1b[") && frame.ends_with(b"K")
-                || frame.starts_with(b"\x1b[K")
-                || frame.starts_with(b"\x1b[2K")
-        })
-        .count();
-    let is_progress =
-        percents.len() * 10 > frames().count() * 9 && falls <= 1 && !has_fields && !frames().any(is_logged);
-    !(is_progress || redraws * 2 > frames().count() || is_binary(&middle[..middle.len().min(1024)]))
+    // A meter such as curl's has only figures, and a spinner has next to nothing.
+    let is_meter = letters * 4 < frame.len() && (contains(frame, "  ") || frame.len() <= 3);
+    escapes > 0 && (contains(frame, "[K") || contains(frame, "[2K") || contains(frame, "[0K"))
+        || is_blank(frame)
+        || (measures > 0 || is_meter) && (separators == 0 || escapes > 0) && !is_logged(frame)
+}
+
+fn percent_in(frame: &[u8]) -> Option<u64> {
+    let before = &frame[..memchr(b'%', frame)?];
+    let start =
+        before.iter().rposition(|byte| !byte.is_ascii_digit() && *byte != b'.').map_or(0, |at| at + 1);
+    leading_number(&before[start..]).map(|(percent, _)| percent)
 }

@@ -251,5 +251,5 @@ fn hand_over_short(line: Line, take: &mut impl FnMut(&Line)) {
     let mut abridged = Abridged::default();
     abridged.push(line.text);
     let (text, added_bytes) = abridged.join(&mut Screen::default());
-    take(&Line { text: &text, buffer: &text, added_bytes, ..line });
+    take(&Line { text: &text, buffer: &text, added_bytes: added_bytes + line.added_bytes, ..line });
 }

@@ -3,9 +3,11 @@
 use dsh_spill_scan::utf8::{is_continuation, whole_characters};
 use memchr::{memchr, memchr2, memchr3};
 
+use super::PART_OMITTED;
 use super::clues::first_failure;
 use super::key::key_of;
 use super::look::{is_blank, leading_number};
+use super::rows::is_progress;
 
 const ESC: u8 = 0x1B;
 const BELL: u8 = 0x07;
@@ -14,6 +16,8 @@ const BACKSPACE: u8 = 0x08;
 /// The most that one move of the cursor adds to a line.
 const MAX_PADDING: usize = 16;
 const MAX_OVERDRAWN_BYTES: usize = 300;
+/// Once so many bytes that may have been rows are drawn over, a marker says that something is missing.
+const MAX_UNMARKED_BYTES: usize = 400;
 
 /// A line that is drawn on, in buffers that are reused. A *frame* is what is drawn between two returns of the
 /// cursor to the start.
@@ -30,6 +34,10 @@ pub struct Screen {
     padding: usize,
     /// The first earlier frame that told of a failure.
     overdrawn: Vec<u8>,
+    /// A CR has ended the frame, and it showed no progress, so it may have been a row.
+    is_doubtful: bool,
+    /// Of the earlier frames that were so.
+    doubtful_bytes: usize,
 }
 
 pub struct Drawn<'a> {
@@ -49,11 +57,15 @@ impl Screen {
     pub fn draw(&mut self, line: &[u8]) -> Drawn<'_> {
         self.draw_frames(line);
         let mut added_bytes = 0;
+        if std::mem::take(&mut self.doubtful_bytes) > MAX_UNMARKED_BYTES {
+            self.text.splice(..0, PART_OMITTED.trim_start().bytes());
+            added_bytes += PART_OMITTED.trim_start().len() as u16;
+        }
         if self.overdrawn.is_empty() || key_of(&self.overdrawn) == key_of(&self.text) {
             self.overdrawn.clear();
         } else {
             self.text.splice(..0, self.overdrawn.drain(..).chain("␍".bytes()));
-            added_bytes = "␍".len() as u16 - 1;
+            added_bytes += "␍".len() as u16 - 1;
         }
         Drawn { text: &self.text, has_red: self.has_red, added_bytes }
     }
@@ -62,6 +74,7 @@ impl Screen {
     pub fn draw_frames(&mut self, line: &[u8]) -> usize {
         self.text.clear();
         (self.in_red, self.has_red, self.rewound, self.padding) = (false, false, false, 0);
+        self.is_doubtful = false;
         let (mut rest, mut frame, mut shown_frame) = (line, 0, 0);
         loop {
             let at = memchr3(ESC, b'\r', BACKSPACE, rest).unwrap_or(rest.len());
@@ -76,7 +89,10 @@ impl Screen {
                     after
                 }
                 [_, after @ ..] => {
-                    let after = past_like_frames(&line[frame..line.len() - after.len()], after);
+                    let drawn = &line[frame..line.len() - after.len()];
+                    let is_progress = is_progress(drawn);
+                    let after = if is_progress { past_like_frames(drawn, after) } else { after };
+                    self.is_doubtful |= !is_progress && !self.text.is_empty();
                     (self.rewound, self.padding, frame) = (true, 0, line.len() - after.len());
                     after
                 }
@@ -112,6 +128,7 @@ impl Screen {
 
     fn begin_frame(&mut self) {
         self.move_to_end();
+        self.doubtful_bytes += if std::mem::take(&mut self.is_doubtful) { self.text.len() } else { 0 };
         if self.overdrawn.is_empty() && first_failure(&self.text).is_some() {
             self.overdrawn.extend(whole_characters(&self.text[..self.text.len().min(MAX_OVERDRAWN_BYTES)]));
         }
@@ -147,7 +164,7 @@ impl Screen {
             [b'[', body @ ..] => body.split_at(while_in(body, b'?')),
             // A title or a link. It ends at a bell, or at `ESC \`, which is a sequence of its own.
             [b']' | b'P' | b'_' | b'^', body @ ..] => {
-                let end = memchr2(BELL, ESC, body).or(memchr(b'\r', body)).unwrap_or(body.len());
+                let end = memchr2(BELL, ESC, body).or_else(|| memchr(b'\r', body)).unwrap_or(body.len());
                 return body[end..].strip_prefix(&[BELL]).unwrap_or(&body[end..]);
             }
             _ => rest.split_at(while_in(rest, b'/')),

@@ -4,9 +4,12 @@
 mod git_and_grep;
 mod hunks;
 mod inputs;
+mod json;
+mod listings;
 mod memory;
 mod properties;
 mod snapshots;
+mod tables;
 mod truth;
 
 use dsh_spill_digest::{Digest, Digested, Options};

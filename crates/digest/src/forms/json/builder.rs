@@ -25,7 +25,7 @@ const MIN_KEPT_BYTES: usize = 256 << 10;
 const MAX_FIGURES: u64 = 20_000;
 /// A list inside a later record than this keeps only its first records, its last, and any that may stand out.
 const MAX_EARLY_RECORDS: u64 = 8;
-const MAX_INNER_RECORDS: u64 = 64;
+const MAX_INNER_RECORDS: u64 = 32;
 
 struct Open {
     node: usize,

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::tree::{Node, Tree, Type};
-use super::values::{LOOKS, Look, look_of};
+use super::values::{LOOKS, Look, is_hash, look_of};
 use crate::text::key::{Key, combine, hash_of};
 
 const MIN_RECORDS: usize = 3;
@@ -185,10 +185,11 @@ impl Choice<'_> {
             Some((key_ends_in(field, &["number", "id", "key"])?, leaf(field).key_length))
         });
         if !is_named && !has_id {
-            // Whatever comes first, such as a commit's hash.
-            let is_id = |field: &Field| is_unique(field) && field.mean_bytes <= MAX_NAME_BYTES;
+            // Whatever comes first, such as a commit's hash. Beside prose, a URL is not worth its room.
             let is_known = self.take(0, false, |field| {
-                (is_id(field) && leaf(field).value_type == Type::String).then_some(())
+                let (node, is_short) = (leaf(field), field.mean_bytes <= MAX_NAME_BYTES);
+                let is_worth_it = !has_prose || node.index == 0 && is_hash(tree.value(node));
+                (is_unique(field) && is_short && node.value_type == Type::String && is_worth_it).then_some(())
             });
             (is_known || has_prose).then_some(())?;
         }

@@ -119,11 +119,19 @@ impl Ranks {
         let list = columns.map(|columns| List { columns, tier: base + 3 * STEP });
         for at in tree.children(above) {
             let node = &tree.nodes[at];
+            let is_last = context.is_last && node.index + 1 == parent.size;
+            if !node.is_container() && node.standing == Standing::Usual && !is_last {
+                let (cost, _) =
+                    if is_list { of_item(tree, node, parent) } else { of_field(tree, node, parent, context) };
+                let tier = (base + cost).clamp(least, NEVER);
+                self.of_nodes[at] = Rank { tier, in_full: tier, ..Rank::default() };
+                continue;
+            }
             let row = list.as_ref().filter(|_| node.is_container());
             let mut inner = Context {
                 is_in_record: context.is_in_record || is_list,
                 is_in_row: context.is_in_row || row.is_some(),
-                is_last: context.is_last && node.index + 1 == parent.size,
+                is_last,
                 ..context
             };
             let (cost, for_children) = match row {
@@ -152,7 +160,7 @@ impl Ranks {
             }
             // So that the end of the text is always seen.
             if inner.is_last {
-                tier = tier.min(if node.depth > 2 { STEP + 1 } else { 0 }).max(least);
+                tier = least;
             }
             self.of_nodes[at] = Rank { tier, in_full: tier, prose_tier: 0, has_row: row.is_some() };
             if node.is_container() {
@@ -188,6 +196,7 @@ impl Ranks {
 }
 
 /// What a member of a record costs, and what more its own members do.
+#[inline]
 fn of_field(tree: &Tree, node: &Node, parent: &Node, context: Context) -> (Tier, Tier) {
     let is_a_level = parent.depth > 0 && (node.has_key() || node.is_container());
     // A wrapper, as in `{"data":{"user":...}}`, adds no depth.
@@ -207,6 +216,7 @@ fn of_row(node: &Node, parent: &Node) -> (Tier, Tier) {
 }
 
 /// The same for any other item of a list.
+#[inline]
 fn of_item(tree: &Tree, node: &Node, parent: &Node) -> (Tier, Tier) {
     let is_figure = || is_figure(tree, node);
     match distance(node, parent) {

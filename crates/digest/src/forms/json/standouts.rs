@@ -20,6 +20,9 @@ const MAX_KINDS_OF_FAILURE: usize = 12;
 const MAX_FAILURES_OF_A_KIND: u32 = 6;
 /// A failure is looked for in so much of a value.
 const SEARCHED_BYTES: usize = 200;
+/// A longer string is not read as a number, nor as a status such as `FAILED_PRECONDITION`.
+const MAX_FIGURE_BYTES: usize = 12;
+const MAX_STATUS_BYTES: usize = 40;
 
 /// The values that one key has in different records.
 #[derive(Default)]
@@ -37,9 +40,21 @@ pub struct Standouts {
     harmless: [u32; 256],
 }
 
-/// A version, a time or the like.
-fn is_figure(value: &[u8]) -> bool {
-    matches!(value, [b'0'..=b'9' | b'^' | b'~', ..]) && memchr(b' ', value).is_none()
+#[inline]
+fn token_of(node: &Node, value: &[u8]) -> Token {
+    if node.value_type == Type::Word || value.len() <= MAX_FIGURE_BYTES {
+        Token::of(value)
+    } else {
+        Token::word(value)
+    }
+}
+
+/// A version, a time, a path, a hash or the like, in which no word tells of a failure.
+#[inline]
+fn is_only_a_name(value: &[u8]) -> bool {
+    (value.len() > MAX_STATUS_BYTES || matches!(value, [b'0'..=b'9' | b'^' | b'~', ..]))
+        && memchr(b' ', value).is_none()
+        && value.is_ascii()
 }
 
 impl Default for Standouts {
@@ -52,7 +67,7 @@ impl Standouts {
     /// Takes in a scalar, and returns how it may turn out to stand.
     #[inline]
     pub fn observe(&mut self, node: &Node, key: &[u8], value: &[u8]) -> Standing {
-        let (token, has_room) = (Token::of(value), self.members.len() < MAX_MEMBERS);
+        let (token, has_room) = (token_of(node, value), self.members.len() < MAX_MEMBERS);
         let mut member = match self.members.get_mut(&node.member()) {
             None if has_room => {
                 let member =
@@ -70,7 +85,7 @@ impl Standouts {
             return first_failure(&written).map_or(standing, |at| self.count_failure(&written[at..]));
         }
         let harmless = &mut self.harmless[token.hash as usize >> 1 & 0xFF];
-        if node.value_type == Type::Word || *harmless == token.hash || is_figure(value) {
+        if node.value_type == Type::Word || *harmless == token.hash || is_only_a_name(value) {
             return standing;
         }
         match (first_failure(value), member) {
@@ -117,6 +132,6 @@ impl Standouts {
             return Some(Oddity::Turn);
         }
         (slot.count() >= MIN_COMPARED).then_some(())?;
-        slot.judge(Token::of(value), u64::MAX).filter(|oddity| oddity.is_surprising())
+        slot.judge(token_of(node, value), u64::MAX).filter(|oddity| oddity.is_surprising())
     }
 }

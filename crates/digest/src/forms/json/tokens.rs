@@ -86,7 +86,6 @@ impl Tokenizer {
     pub fn read(&mut self, block: &[u8], listener: &mut impl Listener) -> Result<usize, usize> {
         let (mut at, mut marks) = (0, Marks { block, start: 0, end: 0, bits: 0 });
         while let Some(&byte) = block.get(at) {
-            let in_object = || self.brackets.last() == Some(&b'{');
             self.state = match (self.state, byte) {
                 (State::String { is_key, is_escaped }, _) => {
                     at = self.read_string(&mut marks, at, is_key, is_escaped, listener)?;
@@ -94,6 +93,7 @@ impl Tokenizer {
                 }
                 (state @ (State::KeyOrClose | State::Value | State::ValueOrClose), b'"') => {
                     at = self.read_string(&mut marks, at + 1, state == State::KeyOrClose, false, listener)?;
+                    at += self.read_punctuation(&block[at..]);
                     continue;
                 }
                 (State::Word, _)
@@ -102,6 +102,7 @@ impl Tokenizer {
                     b'0'..=b'9' | b'-' | b't' | b'f' | b'n' | b'N' | b'I',
                 ) => {
                     at += self.read_word(&block[at..], listener).ok_or(at)?;
+                    at += self.read_punctuation(&block[at..]);
                     continue;
                 }
                 (_, b' ' | b'\n' | b'\r' | b'\t') => {
@@ -116,7 +117,7 @@ impl Tokenizer {
                     if byte == b'{' { State::KeyOrClose } else { State::ValueOrClose }
                 }
                 (State::KeyOrClose | State::ValueOrClose | State::CommaOrClose, b'}' | b']')
-                    if in_object() == (byte == b'}') =>
+                    if (self.brackets.last() == Some(&b'{')) == (byte == b'}') =>
                 {
                     self.brackets.pop();
                     listener.close();
@@ -127,13 +128,28 @@ impl Tokenizer {
                     State::CommaOrClose
                 }
                 (State::Colon, b':') => State::Value,
-                (State::CommaOrClose, b',') if in_object() => State::KeyOrClose,
-                (State::CommaOrClose, b',') => State::ValueOrClose,
+                (State::CommaOrClose, b',') => self.after_comma(),
                 _ => return Err(at),
             };
             at += 1;
         }
         Ok(at)
+    }
+
+    /// Takes the colon or the comma that nearly always follows a scalar, which spares a turn of the loop.
+    #[inline(always)]
+    fn read_punctuation(&mut self, rest: &[u8]) -> usize {
+        self.state = match (self.state, rest) {
+            (State::Colon, [b':', ..]) => State::Value,
+            (State::CommaOrClose, [b',', ..]) => self.after_comma(),
+            _ => return 0,
+        };
+        1 + usize::from(matches!(rest, [_, b' ', ..]))
+    }
+
+    #[inline(always)]
+    fn after_comma(&self) -> State {
+        if self.brackets.last() == Some(&b'{') { State::KeyOrClose } else { State::ValueOrClose }
     }
 
     /// Reads from `start` to the end of the string or of the block, and returns where it stopped.

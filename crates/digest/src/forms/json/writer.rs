@@ -6,7 +6,7 @@ use std::ops::Range;
 use dsh_spill_scan::utf8::whole_characters;
 use memchr::memchr_iter;
 
-use super::columns::{Column, is_entered};
+use super::columns::is_entered;
 use super::importance::{Cut, PROSE_BYTES, Ranks, distance, is_list};
 use super::tree::{MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Standing, Tree, Type};
 use crate::Shown;

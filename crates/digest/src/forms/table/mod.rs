@@ -1,0 +1,269 @@
+//! CSV and other tables: the header, whole rows from both ends, the number of rows, and those that stand out.
+
+mod columns;
+mod rows;
+
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
+use crate::devices::tokens::Token;
+use crate::page::{Page, Reason};
+use crate::text::Excerpt;
+use crate::text::clues::first_failure;
+use crate::text::look::is_record;
+use crate::text::sample::Sample;
+use crate::text::split::Line;
+use crate::whole::Whole;
+use columns::{Separator, is_aligned, is_numeric, is_ruling};
+use rows::Rows;
+
+pub const FORM: Form = Form { name: "table", why: "nearly all lines have the same columns", recognise };
+
+/// Fewer lines can be alike by chance.
+const MIN_ROWS: usize = 8;
+/// Rows after so many tables are left to the frame.
+const MAX_TABLES: usize = 24;
+const MAX_ODD: usize = 32;
+/// So many lines are shown from the top of each table but the first, if the start of the text does not reach it.
+const LINES_OF_EACH: usize = 4;
+
+struct Tables {
+    separator: Separator,
+    /// How many fields most rows have, and how many of them are watched.
+    usual: (usize, usize),
+    tables: Vec<Rows>,
+    /// The header and the first rows of each.
+    tops: Vec<Vec<Excerpt>>,
+    heading: Option<Heading>,
+    /// What has come since the last row.
+    is_after_ruling: bool,
+    is_after_misfit: bool,
+    tokens: Vec<Token>,
+}
+
+/// A line of words alone. The next lines tell whether it is the header of a table.
+struct Heading {
+    line: Excerpt,
+    width: usize,
+    /// A blank line, a ruling or other text stands next to it.
+    is_set_apart: bool,
+    is_underlined: bool,
+}
+
+fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
+    let middle = sample.lines().skip(sample.len() / 2).find(|line| !is_ruling(line))?;
+    let is_source =
+        |line: &[u8]| is_record(line) || matches!(line, [.., b'{'] | [.., b')' | b']' | b'}', b';' | b',']);
+    if sample.len() < MIN_ROWS || sample.run_share > 0.1 || middle.len() <= 2 || sample.mostly(0.3, is_source)
+    {
+        return None;
+    }
+    let width = |separator: Separator, line: &[u8]| separator.fields(line).count();
+    let is_so = |&separator: &Separator| {
+        let least = if middle.contains(&b' ') { 3 } else { 2 };
+        // There may be several tables, so a row is compared with the one before it.
+        let mut last = 0;
+        let is_like_last = |line: &[u8]| {
+            is_ruling(line) || std::mem::replace(&mut last, width(separator, line)) == last && last >= least
+        };
+        width(separator, middle) >= least
+            && !separator.is_punctuation(middle)
+            && sample.mostly(0.85, is_like_last)
+    };
+    let is_spaced = || {
+        !middle.ends_with(b";")
+            && sample.styled_share < 0.1
+            && sample.mostly(0.85, |line| is_aligned(line) || is_numeric(line) || is_ruling(line))
+    };
+    let separator = Separator::MARKS
+        .into_iter()
+        .filter(is_so)
+        .max_by_key(|&separator| (separator != Separator::Byte(b','), width(separator, middle)))
+        .or_else(|| is_spaced().then_some(Separator::Spaces))?;
+    let mut widths: Vec<_> = sample.lines().map(|line| width(separator, line)).collect();
+    widths.sort_unstable();
+    let (few, many) = (widths[widths.len() / 10], widths[widths.len() * 9 / 10]);
+    let (tables, tops, tokens) = Default::default();
+    Some(Recognised::surely(Tables {
+        separator,
+        usual: (width(separator, middle), if few == many { few } else { few.saturating_sub(2).max(1) }),
+        tables,
+        tops,
+        heading: None,
+        is_after_ruling: false,
+        is_after_misfit: false,
+        tokens,
+    }))
+}
+
+impl Tables {
+    /// Whether the line whose tokens are held can be a row of a table of that `width`.
+    fn fits(&self, line: &Line, width: usize) -> bool {
+        let (text, is_as_wide) = (line.text, self.tokens.len() == width);
+        match self.separator {
+            Separator::Spaces => {
+                is_numeric(text)
+                    || is_aligned(text)
+                    || is_as_wide && width > 2 && first_failure(text).is_none()
+            }
+            // A line that is too long to be held whole has lost some of its fields.
+            _ => is_as_wide || line.added_bytes > 0 && self.tokens.len() > 2 && !self.is_after_misfit,
+        }
+    }
+
+    fn may_be_heading(&self, line: &Line) -> bool {
+        let width = self.tokens.len();
+        let is_unlike_rows = self.tables.last().is_none_or(|table| {
+            table.has_numbers || table.width != width && self.separator != Separator::Spaces
+        });
+        let fields = || self.separator.fields(line.text).filter(|field| !field.is_empty());
+        is_unlike_rows
+            && self.tokens.iter().all(|token| token.number.is_nan())
+            && width > 1
+            && fields().all(|field| !field[0].is_ascii_digit())
+            && (self.separator != Separator::Spaces || self.tables.is_empty() || is_aligned(line.text))
+    }
+
+    fn begin_table(&mut self, width: usize, first_number: u64, top: Vec<Excerpt>) -> &mut Rows {
+        let watched = if self.separator == Separator::Spaces { self.usual.1 } else { width };
+        self.tables.push(Rows::new(self.separator, width, watched, first_number));
+        self.tops.push(top);
+        self.is_after_misfit = false;
+        let last = self.tables.len() - 1;
+        &mut self.tables[last]
+    }
+
+    /// Decides what `heading` was, now that `line` follows it.
+    fn settle(&mut self, heading: Heading, line: &Line, may_be_heading: bool) {
+        let is_delimited = self.separator != Separator::Spaces;
+        let is_as_wide =
+            self.tables.last().is_some_and(|table| !is_delimited || table.width == heading.width);
+        // Of two lines of words, the first may be a title, or the header of a table with no numbers.
+        let is_title = may_be_heading && !heading.is_underlined && self.is_title(&heading.line.text);
+        let is_new = heading.is_set_apart || !is_as_wide;
+        let is_last_row = is_as_wide && may_be_heading;
+        if is_new
+            && !is_title
+            && !is_last_row
+            && self.fits(line, heading.width)
+            && self.tables.len() < MAX_TABLES
+        {
+            let is_header = heading.is_underlined || !may_be_heading;
+            let width = if is_delimited { heading.width } else { self.usual.0 };
+            let table = self.begin_table(width, heading.line.number, vec![heading.line.clone()]);
+            table.count.least = u64::from(!is_header);
+            table.header = is_header.then_some(heading.line);
+        } else {
+            self.count_as_row(heading);
+        }
+    }
+
+    /// It has a word or two, and nothing in most columns.
+    fn is_title(&self, text: &[u8]) -> bool {
+        match self.separator {
+            Separator::Spaces => !is_aligned(text),
+            separator => separator.fields(text).filter(|field| !field.is_empty()).count() < 2,
+        }
+    }
+
+    /// Takes a line of words that has turned out to start no table.
+    fn count_as_row(&mut self, heading: Heading) {
+        let Some(table) = self.tables.last_mut() else { return };
+        if table.header.as_ref().is_some_and(|header| header.text == heading.line.text) {
+            return;
+        } else if self.separator == Separator::Spaces || table.width == heading.width {
+            (table.count.least, table.has_doubtful) = (table.count.least + 1, true);
+        } else {
+            self.is_after_misfit = true;
+        }
+    }
+}
+
+impl Reader for Tables {
+    fn read_line(&mut self, line: &Line) -> Ownership {
+        if is_ruling(line.text) {
+            if let Some(heading) = &mut self.heading {
+                heading.is_underlined |= line.text.iter().any(|byte| b"-=\xE2".contains(byte));
+                heading.is_set_apart = true;
+            }
+            self.is_after_ruling = true;
+            return Ownership::Foreign;
+        }
+        self.separator.split(line.text, &mut self.tokens);
+        let is_set_apart = std::mem::take(&mut self.is_after_ruling) || self.is_after_misfit;
+        if let Some(heading) = self.heading.take() {
+            self.settle(heading, line, self.may_be_heading(line));
+        }
+        let is_first_row = self.tables.last().is_some_and(|table| table.count.least == 0);
+        if !is_first_row && self.may_be_heading(line) {
+            let width = self.tokens.len();
+            self.heading = Some(Heading { line: line.excerpt(), width, is_set_apart, is_underlined: false });
+            return Ownership::Foreign;
+        }
+        if self.tables.is_empty() && self.fits(line, self.usual.0) {
+            self.begin_table(self.usual.0, line.number, Vec::new());
+        }
+        let fits = self.tables.last().is_some_and(|table| self.fits(line, table.width));
+        let Some((table, top)) = self.tables.last_mut().zip(self.tops.last_mut()).filter(|_| fits) else {
+            self.is_after_misfit = true;
+            return Ownership::Foreign;
+        };
+        // What stood between two rows may have been one too, or part of one.
+        table.count.is_bound |= std::mem::take(&mut self.is_after_misfit);
+        table.add(line, &mut self.tokens);
+        top.extend((top.len() < LINES_OF_EACH).then(|| line.excerpt()));
+        Ownership::Own
+    }
+
+    fn begin_part(&mut self, _: &Line, _: &[u8]) {
+        (self.heading, self.is_after_misfit) = (None, true);
+    }
+
+    fn finish(mut self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
+        if let Some(heading) = self.heading.take().filter(|heading| !heading.is_set_apart) {
+            self.count_as_row(heading);
+        }
+        self.tables.iter_mut().for_each(Rows::finish);
+        let rows: u64 = self.tables.iter().map(|table| table.count.least).sum();
+        (rows >= MIN_ROWS as u64).then_some(self)
+    }
+}
+
+impl Layout for Tables {
+    fn fill(&self, page: &mut Page, whole: &Whole) {
+        let is_several = self.tables.len() > 1;
+        page.within(page.left() / 3, |page| {
+            for nth in 0..LINES_OF_EACH {
+                for line in self.tops.iter().filter_map(|top| top.get(nth)).filter(|_| nth == 0 || is_several)
+                {
+                    page.show_clipped(line.quote(), page.left() / 2, Reason::Because("the top of a table"));
+                }
+            }
+        });
+        let share = (page.left() / 20).max(48);
+        for table in &self.tables {
+            let mut notes = page.notes(share.min(page.left() / 4).max(48));
+            table.describe(&mut notes, is_several);
+            page.add_notes(notes);
+        }
+        let is_sorted = self.tables.iter().max_by_key(|table| table.count.least).is_some_and(Rows::is_sorted);
+        let is_roomy = page.left() > 6000 && !is_sorted;
+        page.within(page.left() / if is_sorted { 8 } else { 3 }, |page| {
+            for row in self.tables.iter().flat_map(Rows::failures) {
+                page.show(row.quote(), Reason::Because("one of a few rows with a failure word"));
+            }
+            for table in &self.tables {
+                let odd = table.odd.iter().filter(|(oddity, _)| is_roomy || oddity.is_surprising());
+                for (oddity, row) in odd.take(MAX_ODD.div_ceil(self.tables.len())) {
+                    page.show(row.quote(), Reason::Because(oddity.describe()));
+                }
+            }
+        });
+        if is_sorted {
+            whole.ends.start().show(page, page.left());
+        }
+        whole.ends.show_both(page);
+    }
+
+    fn wanted_room(&self, whole: &Whole) -> usize {
+        whole.data_room()
+    }
+}

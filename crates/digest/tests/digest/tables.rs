@@ -1,0 +1,119 @@
+//! Tables, and rows that end in CR.
+
+use crate::{assert_shows, digest, digested, scattered, times, within, word};
+
+fn form(text: &str) -> &'static str {
+    digested(text.as_bytes(), within(2000), usize::MAX).form()
+}
+
+#[test]
+fn an_outlier_is_found_however_dates_and_numbers_are_written() {
+    type Spelling = fn(usize) -> String;
+    let spellings: [(char, Spelling); 5] = [
+        (',', |n| format!("{n}.5")),
+        (';', |n| format!("{n},5")),
+        (',', |n| format!("\"{n},5\"")),
+        (',', |n| format!("{:.1}E+0{}", n as f64 / 10f64.powi(n.ilog10() as i32), n.ilog10())),
+        ('\t', |n| if n > 999 { format!("{},{:03},576", n / 1000, n % 1000) } else { format!("{n},576") }),
+    ];
+    for (mark, spell) in spellings {
+        let amount = |n| spell(if n == 2345 { 91_000 } else { 20 + scattered(n, 60) });
+        let row = |n| format!("{:02}/01/2026{mark}{}{mark}{}", 1 + n % 28, word(n), amount(n));
+        let shown = digest(format!("day{mark}shop{mark}amount\n{}", times(4000, row)), 2000);
+        assert_shows(&shown, &["4000 rows below the header", &row(2345)]);
+    }
+}
+
+#[test]
+fn several_results_are_several_tables() {
+    let results = [
+        (vec!["id", "name", "total"], 500),
+        (vec!["kind", "orders", "share"], 1),
+        (vec!["id", "city", "zip", "size"], 250),
+    ];
+    // What stands before, between and after the fields, and what a ruling is drawn with.
+    for (left, between, right, dash) in
+        [("│ ", " │ ", " │", "─"), ("| ", " | ", " |", "-"), (" ", " | ", "", "-"), ("", "   ", "", "-")]
+    {
+        let row = |fields: Vec<String>| format!("{left}{}{right}", fields.join(between));
+        let result = |(names, count): &(Vec<&str>, usize)| {
+            let value = |n, column| if column == 1 { word(n) } else { (100 + scattered(n, 99)).to_string() };
+            let rows = times(*count, |n| row((0..names.len()).map(|column| value(n, column)).collect()));
+            format!("{}\n{}\n{rows}", row(names.iter().map(|&name| name.into()).collect()), dash.repeat(30))
+        };
+        let shown = digest(results.iter().map(result).collect::<String>(), 4000);
+        assert_shows(
+            &shown,
+            &[
+                "500 rows below the header at line 1 ",
+                "1 row below the header at line 503 ",
+                "250 rows below the header at line 506 ",
+            ],
+        );
+        results.iter().for_each(|(names, _)| assert_shows(&shown, &[&names.join(between)]));
+    }
+}
+
+#[test]
+fn a_second_header_that_nothing_sets_apart_is_shown_and_is_not_called_a_row() {
+    let rows = times(900, |n| format!("{n},{},7", word(n)));
+    let shown = digest(format!("id,name,size\n{rows}key,city,zip\n{rows}"), 2000);
+    assert_shows(&shown, &["1801 lines below the header", "key,city,zip"]);
+}
+
+#[test]
+fn minified_source_is_no_table() {
+    let line = |n| format!("var {}=f(a,b),c=g(d,{n});", word(n));
+    for text in [
+        times(2, |_| (0..3000).map(line).collect()),
+        times(40, |_| (0..90).map(line).collect()),
+        times(900, line),
+    ] {
+        assert_ne!(form(&text), "table");
+    }
+}
+
+#[test]
+fn a_row_with_a_rare_mark_is_shown() {
+    let row =
+        |n| format!("{}   {:12}   {:12}   default", if n == 456 { '*' } else { ' ' }, word(n), word(n + 7));
+    assert_shows(&digest(times(900, row), 2000), &[&row(456)]);
+}
+
+#[test]
+fn a_sorted_table_keeps_a_long_start_and_its_names_are_only_names() {
+    let row = |n: usize| {
+        let name =
+            if n % 500 == 400 { "errors.py:9(ParseError)".into() } else { format!("a.py:{n}({})", word(n)) };
+        format!("{:9}    0.001    {:.3}    {name}", 1 + scattered(n, 90), 9.0 / (n + 1) as f64)
+    };
+    let shown = digest(format!("   ncalls  tottime  cumtime    function\n{}", times(2000, row)), 8000);
+    assert_shows(&shown, &[&times(110, row)]);
+    assert!(!shown.contains("ParseError"), "{shown}");
+}
+
+#[test]
+fn frames_of_progress_take_no_rows_with_them() {
+    let row = |n| {
+        if n % 900 == 450 {
+            format!("error: no room for {}\r", word(n))
+        } else {
+            format!("copied {}\r", word(n))
+        }
+    };
+    let rows = |from: usize| (from..from + 2700).map(row).collect::<String>();
+    let frames: String = (0..2000).map(|n| format!("downloading {}% of 90 MB\r", n / 20)).collect();
+    let shown = digest(format!("{}{frames}{}{}", rows(0), rows(2700), rows(5400)), 4000);
+    (450..8100).step_by(900).for_each(|n| assert_shows(&shown, &[row(n).trim_end()]));
+    assert_shows(&shown, &[" rows of line 1 omitted"]);
+}
+
+#[test]
+fn rows_that_are_drawn_over_leave_a_marker_and_frames_do_not() {
+    let lines = times(900, word);
+    let shown = |piece: fn(usize) -> String| {
+        digest(format!("{lines}{}done\n", (0..300).map(piece).collect::<String>()), 6000)
+    };
+    assert!(shown(|n| format!("copied {}\r", word(n))).ends_with("\n[... part of line omitted ...] done\n"));
+    assert!(shown(|n| format!("copied {n}/300\r")).ends_with("\ndone\n"));
+}
