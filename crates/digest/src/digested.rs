@@ -90,7 +90,11 @@ impl Digested {
         }
         let (name, why) = (self.form.name, self.layout.why(&self.whole).unwrap_or(self.form.why.into()));
         let mut out = format!("Form: {name}, because {why}.\n");
-        let failed = if self.whole.has_failed { "failed" } else { "is not known to have failed" };
+        let failed = if self.whole.has_failed {
+            "failed, by its exit code or its tests"
+        } else {
+            "is not known to have failed"
+        };
         let _ = writeln!(
             out,
             "The text has {} lines and {} bytes. Its command {failed}.\n",

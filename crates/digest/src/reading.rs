@@ -152,12 +152,13 @@ impl Raw {
 impl Lines {
     #[inline]
     fn read(&mut self, line: &Line) {
-        let mut ownership = Ownership::Foreign;
+        let (mut ownership, mut is_counted) = (Ownership::Foreign, false);
         if shell::looks_like_marker(line.text) {
             return self.read_marker(line);
         } else if !self.is_past_form {
             for (_, reader) in &mut self.candidates {
-                ownership = ownership.max(reader.read_line(line));
+                let claim = reader.read_line(line);
+                (ownership, is_counted) = (ownership.max(claim), is_counted || claim == Ownership::Counted);
             }
         }
         match self.watcher.read(line, ownership) {
@@ -167,7 +168,12 @@ impl Lines {
             }
             _ => {}
         }
-        self.ranker.push(line, if ownership == Ownership::Foreign { Sort::Foreign } else { Sort::Shared });
+        let sort = match ownership {
+            Ownership::Foreign => Sort::Foreign,
+            _ if is_counted => Sort::Counted,
+            _ => Sort::Shared,
+        };
+        self.ranker.push(line, sort);
     }
 
     fn read_marker(&mut self, line: &Line) {

@@ -6,8 +6,8 @@ use crate::rank::{Options, Ranking};
 use crate::text::numbering::Numbering;
 use crate::text::shell::Markers;
 
-/// So much beside a form's own lines is a log in its own right.
-const MIN_LOG_BYTES: u64 = 8000;
+/// So many bytes of one kind of output are a text in their own right.
+pub const MIN_TEXT_BYTES: u64 = 8000;
 
 /// What is known of the whole text, whatever its form.
 pub struct Whole {
@@ -26,6 +26,11 @@ pub struct Whole {
 }
 
 impl Whole {
+    /// The number of the last line before the shell's closing markers.
+    pub fn last_line(&self) -> u64 {
+        self.numbering.last - self.markers.closing(self.numbering.last).len() as u64
+    }
+
     /// One more `read` would finish it.
     pub fn is_near_cap(&self) -> bool {
         self.ends.total <= 2 * self.options.max_room as u64
@@ -41,10 +46,14 @@ impl Whole {
         if self.options.hints.prints_a_file() { self.reading_room() } else { USUAL_ROOM }
     }
 
+    /// It was written for a terminal, or by a CI runner.
+    pub fn is_console(&self) -> bool {
+        self.ranking.census.styled > 0 || self.ends.convention.is_stamped
+    }
+
     /// Beside a form's own lines, a console has told of a failure at length.
     pub fn has_failed_console(&self) -> bool {
         let census = &self.ranking.census;
-        let is_console = census.styled > 0 || self.ends.convention.is_stamped;
-        is_console && census.foreign_failures > 0 && census.foreign_bytes >= MIN_LOG_BYTES
+        self.is_console() && census.foreign_failures > 0 && census.foreign_bytes >= MIN_TEXT_BYTES
     }
 }

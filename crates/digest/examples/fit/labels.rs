@@ -51,9 +51,11 @@ impl Log {
 
     /// The share of the evidence that is in `shown`.
     pub fn score(&self, shown: &str) -> f64 {
-        let lines =
-            shown.split(['\n', '␍']).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        let plain = lines.collect::<Vec<_>>().join("\n");
+        let mut plain = String::with_capacity(shown.len());
+        for line in shown.lines().flat_map(|line| line.split('␍')) {
+            plain.extend(line.split_whitespace().flat_map(|word| [word, " "]));
+            plain.push('\n');
+        }
         let found =
             self.evidence.iter().filter(|line| memmem::find(plain.as_bytes(), line.as_bytes()).is_some());
         found.count() as f64 / self.evidence.len() as f64

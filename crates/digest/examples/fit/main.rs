@@ -17,7 +17,7 @@ const FACTORS: [f32; 4] = [4.0, 2.0, 2.0, 1.4];
 /// A smaller gain is likelier to be chance than to carry over to other projects.
 const MIN_GAIN: f64 = 0.002;
 /// At this size, most digests are short enough that the harness does not prune them.
-const MEAN_BYTES: usize = 10_200;
+const MEAN_BYTES: usize = 9700;
 const BUDGETS: [usize; 3] = [50_000, 16_000, 8000];
 const WEIGHTS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/rank/weights.rs");
 

@@ -62,6 +62,8 @@ impl Causes {
     pub fn add(&mut self, number: u64, failure: Failure, lines: impl FnOnce() -> Vec<Excerpt>) -> u64 {
         let label = failure.cause.split(|&byte| byte == b' ').next().unwrap_or_default();
         let key = match failure.change_kinds {
+            // With no message, only the place tells one from another.
+            0 if label.len() == failure.cause.len() => combine(key_of(label), hash_of(&failure.place)),
             0 => key_of(&failure.cause),
             changes => combine(key_of(label), changes),
         };

@@ -14,7 +14,9 @@ const MAX_REMEMBERED: usize = 1 << 15;
 
 #[derive(Default)]
 pub struct TestNames {
-    pub names: Vec<String>,
+    names: Vec<String>,
+    /// The line that gave each.
+    pub numbers: Vec<u64>,
     /// The lines that gave them, where those say more than a name.
     pub lines: Vec<Excerpt>,
     seen: HashSet<Key>,
@@ -22,7 +24,7 @@ pub struct TestNames {
 
 impl TestNames {
     /// `written` is a name, perhaps with a tag before it and a time or a message after it.
-    pub fn add(&mut self, written: &[u8], line: Option<Quote>) {
+    pub fn add(&mut self, written: &[u8], number: u64, line: Option<Quote>) {
         let name = name_in(written);
         if !name.is_empty()
             && self.seen.len() < MAX_REMEMBERED
@@ -30,6 +32,7 @@ impl TestNames {
             && self.names.len() < MAX_NAMED
         {
             self.names.push(clipped(name, MAX_NAME_BYTES));
+            self.numbers.push(number);
             self.lines.extend(line.map(Excerpt::from));
         }
     }
@@ -37,6 +40,11 @@ impl TestNames {
     /// Of different names. It stops growing at a bound.
     pub fn count(&self) -> u64 {
         self.seen.len() as u64
+    }
+
+    /// About what [`Self::describe`] takes.
+    pub fn bytes(&self) -> usize {
+        self.names.iter().map(|name| name.len() + 2).sum::<usize>() * 17 / 16 + 100
     }
 
     /// Gives their number only if it is known that `are_all` the tests that failed.
@@ -70,7 +78,7 @@ fn name_in(written: &[u8]) -> &[u8] {
     words = words.strip_suffix(b" FAILED").unwrap_or(words);
     // A name that is an identifier ends before its message. One that is a sentence may hold anything.
     let first_word = words.split(|&byte| byte == b' ').next().unwrap_or_default();
-    let is_identifier = first_word.iter().any(|byte| b".:(".contains(byte)) && first_word.len() > 3;
+    let is_identifier = first_word.iter().rev().skip(1).any(|byte| b".:(".contains(byte));
     let rest = &words[first_word.len()..];
     let has_message = is_identifier
         && (first_word.ends_with(b":")

@@ -86,7 +86,7 @@ impl Cases {
         let is_own_frame = |line: &&[u8]| rules::is(Meaning::Frame, line) && !is_library(line);
         let place =
             lines().filter(is_own_frame).find_map(place_in).or_else(|| lines().rev().find_map(place_in));
-        self.names.add(&decoded(&test), None);
+        self.names.add(&decoded(&test), number, None);
         self.causes.add(
             number,
             Failure { cause, place: place.unwrap_or_default(), test: decoded(&test), ..Failure::default() },
@@ -126,7 +126,7 @@ impl Reader for Suites {
         match () {
             _ if self.scanner.is_past(line.number) => Ownership::Foreign,
             _ if line.text.trim_ascii_start().starts_with(b"<") => Ownership::Proven,
-            _ => Ownership::Shared,
+            _ => Ownership::Counted,
         }
     }
 

@@ -100,6 +100,8 @@ pub enum Ownership {
     Foreign,
     /// The form's, but the ranking needs it too, in case the text turns out to be a log.
     Shared,
+    /// The same, of a report of a failure that the form counts.
+    Counted,
     /// The form's, as far as it can tell. The frame still looks at it, for a report of a failure or a banner.
     Own,
     /// The form has proof that it is neither, as of a line that a hunk's header counts. Or it is a finding, and the
@@ -134,8 +136,8 @@ pub enum Stance {
     Counts,
     /// It is a log, and shows all lines by their worth.
     Ranks,
-    /// It shows only the ends.
-    Plain,
+    /// It has taken no line for its own, and chooses among all of them.
+    Covers,
 }
 
 pub trait Layout: Send + Sync {
@@ -144,6 +146,12 @@ pub trait Layout: Send + Sync {
 
     fn stance(&self) -> Stance {
         Stance::Guesses
+    }
+
+    /// Whether a run of its proven lines misleads if it is cut anywhere, as a hunk does. The frame then quotes none of
+    /// them but the text's first and last.
+    fn keeps_records_whole(&self) -> bool {
+        false
     }
 
     /// The reason for this text, where [`Form::why`] would give several.

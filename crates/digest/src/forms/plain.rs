@@ -18,7 +18,7 @@ impl Layout for Plain {
     }
 
     fn stance(&self) -> Stance {
-        Stance::Plain
+        Stance::Covers
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

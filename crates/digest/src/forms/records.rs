@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use dsh_spill_scan::utf8::lossy;
 
-use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
+use super::{Form, Layout, Ownership, Reader, Recognised, Setup, Stance};
 use crate::devices::tally::{Item, Tally};
 use crate::page::notes::{clipped, counted};
 use crate::page::{Page, Reason};
@@ -165,7 +165,7 @@ impl Reader for Paragraphs {
     fn read_line(&mut self, line: &Line) -> Ownership {
         if is_break(line.text) {
             self.end_paragraph();
-            return Ownership::Shared;
+            return Ownership::Foreign;
         }
         (self.count, self.bytes) = (self.count + 1, self.bytes + line.raw_bytes as usize + 1);
         // A sum does not depend on the order of the lines.
@@ -175,16 +175,21 @@ impl Reader for Paragraphs {
             self.lines[self.kept].replace(line.quote());
             self.kept += 1;
         }
-        Ownership::Shared
+        Ownership::Foreign
     }
 
     fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
         self.end_paragraph();
-        (self.are_most_of(whole.ends.total) && !whole.has_failed_console()).then_some(self)
+        (self.are_most_of(whole.ends.total) && !(whole.is_console() && whole.ranking.census.reports > 0))
+            .then_some(self)
     }
 }
 
 impl Layout for Paragraphs {
+    fn stance(&self) -> Stance {
+        Stance::Covers
+    }
+
     fn fill(&self, page: &mut Page, whole: &Whole) {
         self.describe(page);
         let mut rarest: Vec<_> = self.patterns.items.iter().collect();

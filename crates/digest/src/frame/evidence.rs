@@ -4,27 +4,34 @@
 use crate::page::Page;
 use crate::page::notes::clipped;
 use crate::page::room::{NOTICE_BYTES, PRUNED_END, PRUNED_START, UNPRUNED_ROOM};
+use crate::rank::Ranking;
 
-const MAX_QUOTES_BYTES: usize = 2400;
+const MAX_QUOTES_BYTES: usize = 1200;
 const MAX_LINE_BYTES: usize = 200;
 const HEADING: &str = "the key lines, which also stand in their places below:";
 /// What a quote takes besides its text.
 const QUOTE_BYTES: usize = "[... at 1234: ...]\n".len() + 2;
 
-/// How much of an empty page to set aside. A page that pruning would leave alone needs none.
-pub fn room_for_quotes(page: &Page) -> usize {
-    page.left().saturating_sub(UNPRUNED_ROOM).min(MAX_QUOTES_BYTES)
+/// How much to set aside, where so many `more_bytes` of summary are yet to come. A page that pruning would leave alone
+/// needs none.
+pub fn room_for_quotes(page: &Page, more_bytes: usize) -> usize {
+    let wanted = MAX_QUOTES_BYTES.saturating_sub((page.summary_bytes() + more_bytes) / 2);
+    (page.used() + page.left()).saturating_sub(UNPRUNED_ROOM).min(wanted)
 }
 
-pub fn quote(page: &mut Page) {
-    if page.used() + NOTICE_BYTES <= UNPRUNED_ROOM {
+pub fn will_be_pruned(page: &Page) -> bool {
+    page.used() + NOTICE_BYTES > UNPRUNED_ROOM
+}
+
+pub fn quote(page: &mut Page, bytes: usize, ranking: &Ranking) {
+    if bytes == 0 || !will_be_pruned(page) {
         return;
     }
-    let room = PRUNED_START.saturating_sub(page.summary_bytes()).min(MAX_QUOTES_BYTES).min(page.left());
+    let room = PRUNED_START.saturating_sub(page.summary_bytes()).min(bytes).min(page.left());
     let pruned = PRUNED_START - room..page.used().saturating_sub(PRUNED_END - NOTICE_BYTES);
     let mut left = room.saturating_sub(HEADING.len() + QUOTE_BYTES);
     let mut quotes: Vec<_> = page
-        .evidence_within(pruned)
+        .evidence_within(pruned, |index| ranking.tells_of_failure(index))
         .into_iter()
         .map(|(number, text)| (number, clipped(text.as_bytes(), MAX_LINE_BYTES)))
         .filter(|(_, text)| text.chars().any(char::is_alphabetic))

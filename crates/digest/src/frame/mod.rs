@@ -18,17 +18,15 @@ use crate::text::clues::is_report;
 use crate::text::hints::Hints;
 use crate::text::rules::{self, Meaning, Meanings};
 use crate::text::split::Line;
-use crate::whole::Whole;
+use crate::whole::{MIN_TEXT_BYTES, Whole};
 
 /// At least 600 bytes of the text, with room for the marker of a gap.
-const END_BYTES: usize = 700;
+const END_BYTES: usize = 660;
 const START_BYTES: usize = 300;
 /// A part of another kind is shown whole, up to this size.
 const SHORT_PART_BYTES: usize = 3000;
 /// So many lines after a report go to the ranking, whoever owns them, since they may continue it.
 const LINES_AFTER_REPORT: u64 = 60;
-/// A form's own lines are not the place of a log's, unless the other lines come to so much.
-const MIN_LOG_BYTES: u64 = 8000;
 
 const WATCHED: Meanings = failures::MEANINGS.and(parts::MEANINGS);
 
@@ -38,6 +36,8 @@ pub struct Watcher {
     parts: Parts,
     /// Lines up to this number follow a report.
     reported_until: u64,
+    /// The first and the last line that a form has proof of, and the size of all such lines.
+    proven: Option<RangeInclusive<u64>>,
     proven_bytes: u64,
 }
 
@@ -52,12 +52,20 @@ pub enum Seen<'a> {
 
 impl Watcher {
     pub fn new(hints: &Hints) -> Self {
-        Self { failures: Failures::default(), parts: Parts::new(hints), reported_until: 0, proven_bytes: 0 }
+        Self {
+            failures: Failures::default(),
+            parts: Parts::new(hints),
+            reported_until: 0,
+            proven: None,
+            proven_bytes: 0,
+        }
     }
 
     #[inline]
     pub fn read<'a>(&mut self, line: &Line<'a>, ownership: Ownership) -> Seen<'a> {
         if ownership == Ownership::Proven {
+            self.proven =
+                Some(self.proven.as_ref().map_or(line.number, |lines| *lines.start())..=line.number);
             self.proven_bytes += line.raw_bytes + 1;
             self.parts.go_on(line);
             return Seen::Ordinary;
@@ -89,13 +97,19 @@ impl Watcher {
     }
 
     pub fn finish(self) -> Frame {
-        Frame { failed: self.failures.finish(), parts: self.parts, proven_bytes: self.proven_bytes }
+        Frame {
+            failed: self.failures.finish(),
+            parts: self.parts,
+            proven: self.proven,
+            proven_bytes: self.proven_bytes,
+        }
     }
 }
 
 pub struct Frame {
     failed: Failed,
     parts: Parts,
+    proven: Option<RangeInclusive<u64>>,
     proven_bytes: u64,
 }
 
@@ -103,6 +117,8 @@ impl Frame {
     /// Most of the text is the reports of failing tests, whatever their lines look like.
     pub fn is_mostly_failures(&self, whole: &Whole) -> bool {
         self.failed.bytes * 2 > whole.ends.total
+            && self.proven_bytes < MIN_TEXT_BYTES
+            && !whole.options.hints.starts_by_printing()
     }
 
     /// The reports that only repeat an earlier one's cause, in order.
@@ -133,21 +149,16 @@ impl Frame {
             notes.push("each line's leading time is left off");
             page.add_notes(notes);
         }
-        let has_reports = whole.ranking.has_reports(|number| self.parts.is_quoted(number));
         let filling = Filling {
             frame: self,
             whole,
+            layout,
             stance: layout.stance(),
-            rewritten: layout.stands_for(),
             room: page.left(),
-            has_failed: whole.has_failed,
-            has_reports,
+            tells_of_failure: whole.has_failed
+                || whole.ranking.has_reports(|number| self.parts.is_quoted(number)),
         };
-        let for_quotes = if filling.tells_of_failure() { evidence::room_for_quotes(page) } else { 0 };
-        page.within(page.left() - for_quotes, |page| filling.fill(page, layout));
-        if for_quotes > 0 {
-            evidence::quote(page);
-        }
+        filling.fill(page);
         short_gaps::close(page, whole);
     }
 }
@@ -156,42 +167,68 @@ impl Frame {
 struct Filling<'a> {
     frame: &'a Frame,
     whole: &'a Whole,
+    layout: &'a dyn Layout,
     stance: Stance,
-    rewritten: Option<RangeInclusive<u64>>,
     room: usize,
-    has_failed: bool,
-    has_reports: bool,
+    tells_of_failure: bool,
 }
 
 impl Filling<'_> {
-    fn tells_of_failure(&self) -> bool {
-        self.has_failed || self.has_reports
-    }
-
-    fn fill(&self, page: &mut Page, layout: &dyn Layout) {
-        let (Frame { parts, .. }, ends) = (self.frame, &self.whole.ends);
-        let (first_rewritten, last_rewritten) =
-            self.rewritten.clone().map_or((u64::MAX, 0), |lines| lines.into_inner());
+    fn fill(&self, page: &mut Page) {
+        let Self { frame: Frame { parts, failed, .. }, whole, layout, .. } = *self;
+        let (is_log, (start_before, end_after)) = (self.stance == Stance::Ranks, self.limits_of_ends());
         // A long line is cut only at the very end, since a form may want more of it than the frame does.
-        let owed_to_end = ends.show_last_whole_lines(page, self.end_bytes(), last_rewritten);
-        let for_remarks = if self.stance == Stance::Ranks { (self.room / 100).max(48) } else { 0 };
-        page.within(page.left().saturating_sub(owed_to_end + for_remarks), |page| {
-            ends.start().show_whole_lines(page, START_BYTES.min(self.room / 16), first_rewritten);
-            page.within(self.room / 4 * if self.has_failed { 3 } else { 1 }, |page| self.show_failures(page));
-            ends.start().show_whole_lines(page, self.start_bytes().min(page.left() / 2), first_rewritten);
-            let share = (self.room / 4).min(page.left() / 2);
-            let owed_to_banners = parts.show(page, share, self.stance == Stance::Ranks);
+        let for_end = whole.ends.show_last_whole_lines(page, self.end_bytes(), end_after);
+        let mut start = whole.ends.start();
+        let is_ranked = is_log && whole.ranking.line(1).is_some();
+        let first_bytes = if is_ranked || start_before == 1 { 0 } else { START_BYTES.min(self.room / 8) };
+        start.show_whole_lines(page, first_bytes, start_before);
+        let for_start = if start.next == 1 { first_bytes } else { 0 };
+
+        failed.describe_causes(page);
+        if is_log {
+            page.add_notes(whole.ranking.repeats(page, failed.is_empty()));
+        }
+        // What the summary must repeat depends on what the page turns out to show.
+        let for_names = failed.names_bytes().min(page.left() / 2);
+        let for_quotes = if self.tells_of_failure { evidence::room_for_quotes(page, for_names) } else { 0 };
+        let for_remarks = if is_log { (self.room / 100).max(48) } else { 0 };
+        page.sparing(for_start + for_end + for_names + for_quotes + for_remarks, |page| {
+            if is_log {
+                self.show_failures_of_log(page)
+            } else {
+                self.show_failures(page)
+            }
+            start.show_whole_lines(page, self.start_bytes().min(page.left() / 2), start_before);
+            let for_banners = parts.show(page, self.banner_bytes().min(page.left() / 2), is_log);
             if matches!(self.stance, Stance::Guesses | Stance::Counts) {
                 self.show_other_kinds(page);
             }
-            page.within(page.left().saturating_sub(owed_to_banners), |page| layout.fill(page, self.whole));
-            page.within(owed_to_banners, |page| parts.show_above_lines(page));
+            page.sparing(for_banners, |page| layout.fill(page, whole));
+            parts.show_above_lines(page);
         });
-        if owed_to_end > 0 {
-            ends.show_end(page, owed_to_end);
+        if for_start > 0 && !page.has(1) {
+            start.show_first_in_part(page, for_start);
         }
-        if self.stance == Stance::Ranks {
-            self.whole.ranking.remark_on_gaps(page);
+        if for_end > 0 {
+            whole.ends.show_end(page, for_end);
+        }
+        failed.name_tests(page, evidence::will_be_pruned(page));
+        evidence::quote(page, for_quotes, &whole.ranking);
+        if is_log {
+            page.sparing(for_remarks, |page| whole.ranking.show_best(page));
+            whole.ranking.remark_on_gaps(page);
+        }
+    }
+
+    /// The line before which the start stops, and the one after which the end begins.
+    fn limits_of_ends(&self) -> (u64, u64) {
+        match (self.layout.stands_for(), &self.frame.proven) {
+            (Some(rewritten), _) => rewritten.into_inner(),
+            (None, Some(proven)) if self.layout.keeps_records_whole() => {
+                ((*proven.start()).max(2), (*proven.end()).min(self.whole.last_line().saturating_sub(1)))
+            }
+            _ => (u64::MAX, 0),
         }
     }
 
@@ -204,45 +241,58 @@ impl Filling<'_> {
         bytes.min(self.room / 4)
     }
 
+    fn is_about_failure(&self) -> bool {
+        self.whole.has_failed || self.tells_of_failure && self.stance == Stance::Ranks
+    }
+
     fn start_bytes(&self) -> usize {
-        let census = &self.whole.ranking.census;
         // Lines that a form has proof of are no guess, and a list of passes has nothing to read.
         let is_known = self.frame.proven_bytes * 2 > self.whole.ends.total
-            || census.passes * 2 > self.whole.lines
+            || self.whole.ranking.census.passes * 2 > self.whole.lines
             || self.stance == Stance::Counts;
-        let is_about_failure = self.has_failed || self.has_reports && self.stance == Stance::Ranks;
-        if is_known || is_about_failure { 0 } else { self.room / 4 }
+        if is_known || self.is_about_failure() { 0 } else { self.room / 4 }
+    }
+
+    fn banner_bytes(&self) -> usize {
+        let is_console = self.stance == Stance::Ranks && self.whole.is_console();
+        self.room / if is_console && self.is_about_failure() { 24 } else { 4 }
     }
 
     fn show_failures(&self, page: &mut Page) {
-        let (Frame { failed, parts, .. }, ranking) = (self.frame, &self.whole.ranking);
-        let is_counted = self.stance == Stance::Counts;
-        if is_counted && !failed.has_tests() {
-            return ranking.show_reports(page, |number, is_shared| !is_shared && !parts.is_quoted(number));
-        }
-        let is_news = |number, is_shared| {
-            !(is_counted && is_shared || failed.accounts_for(number) || parts.is_quoted(number))
-        };
-        failed.describe(page);
-        if self.stance == Stance::Ranks {
-            // A log may report failures that it got over. The ranking knows best which ones ended the run.
-            page.within(page.left() / 3, |page| ranking.show_best(page));
-        }
+        let (failed, counts) = (&self.frame.failed, self.stance == Stance::Counts);
+        page.within(self.room / 4 * if self.whole.has_failed { 3 } else { 1 }, |page| {
+            page.within(page.left() / 4 * 3, |page| failed.show_examples(page));
+            self.whole
+                .ranking
+                .show_reports(page, |number, is_counted| !(counts && is_counted) && self.is_news(number));
+        });
+    }
+
+    /// A long build may report failures that it got over. Its ranking knows best which ones ended it.
+    fn show_failures_of_log(&self, page: &mut Page) {
+        let (failed, ranking) = (&self.frame.failed, &self.whole.ranking);
+        let is_test_run = failed.bytes * 8 > self.whole.ends.total;
+        page.within(page.left() / 5 * if is_test_run { 1 } else { 3 }, |page| ranking.show_best(page));
         page.within(page.left() / 4 * 3, |page| failed.show_examples(page));
-        let share = if self.stance == Stance::Ranks { self.room / 6 } else { page.left() };
-        page.within(share, |page| ranking.show_reports(page, is_news));
+        let share = self.room / if self.whole.is_console() { 16 } else { 4 };
+        page.within(share, |page| ranking.show_reports(page, |number, _| self.is_news(number)));
+    }
+
+    /// Whether the report at that line says more than the summary does.
+    fn is_news(&self, number: u64) -> bool {
+        !self.frame.failed.accounts_for(number) && !self.frame.parts.is_quoted(number)
     }
 
     /// Shows what stands among the lines of a form and is none of it: a log that holds a diff is still a log.
     fn show_other_kinds(&self, page: &mut Page) {
         let (ranking, census) = (&self.whole.ranking, &self.whole.ranking.census);
-        let for_form = if self.has_failed { self.room / 8 } else { self.room / 3 };
+        let for_form = if self.whole.has_failed { self.room / 8 } else { self.room / 3 };
         page.within(page.left().saturating_sub(for_form), |page| {
             ranking.show_foreign_runs(page, SHORT_PART_BYTES)
         });
-        let eighths = match (census.foreign_bytes, self.tells_of_failure()) {
+        let eighths = match (census.foreign_bytes, self.tells_of_failure) {
             (bytes, _) if bytes * 2 > self.whole.ends.total => 7,
-            (MIN_LOG_BYTES.., true) => 5,
+            (MIN_TEXT_BYTES.., true) => 5,
             (_, true) => 3,
             (_, false) => 1,
         };

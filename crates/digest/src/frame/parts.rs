@@ -160,9 +160,9 @@ impl Parts {
             );
         }
         if !others_fit {
-            self.list(page, &others, if is_log { bytes / 4 } else { bytes / 4 * 3 });
+            self.list(page, &others, (bytes / 4 * 3).saturating_sub(if is_log { 600 } else { 0 }));
         }
-        if others_fit && commands_fit { 0 } else { left.min(bytes / 4) }
+        if others_fit && commands_fit { 0 } else { left.min(if is_log { bytes.min(400) } else { bytes / 4 }) }
     }
 
     fn list(&self, page: &mut Page, parts: &[&Part], bytes: usize) {

@@ -85,7 +85,8 @@ impl Ends {
                 rest = rest.strip_suffix(b"\r").unwrap_or(rest);
                 let newline = if has_rows { memrchr2(b'\n', b'\r', rest) } else { memrchr(b'\n', rest) };
                 let (before, raw) = rest.split_at(newline.map_or(0, |at| at + 1));
-                let is_partial = newline.is_none() && is_cut;
+                // Of a line that is drawn over, the last frame is all that shows.
+                let is_partial = newline.is_none() && is_cut && memrchr(b'\r', raw).is_none();
                 let quote = drawn(number, raw, is_partial, self.convention, &mut screen);
                 if !may_cut && is_binary(quote.text) {
                     break;
@@ -140,6 +141,16 @@ impl Start<'_> {
     /// The same, but it cuts no line, and shows none that is binary.
     pub fn show_whole_lines(&mut self, page: &mut Page, bytes: usize, end: u64) {
         self.show_on(page, bytes, end, false);
+    }
+
+    /// Shows the start of a first line that is too long to show whole.
+    pub fn show_first_in_part(&mut self, page: &mut Page, bytes: usize) {
+        let raw =
+            &self.rest[..self.convention.end_of_line(self.rest).unwrap_or(self.rest.len()).min(4 * bytes)];
+        let quote = drawn(1, raw, true, self.convention, &mut self.screen);
+        if !is_binary(quote.text) && quote.text.len() >= bytes {
+            page.show_part(quote, Part::Start, bytes, Reason::Start);
+        }
     }
 
     /// Passes over the lines before the one of that `number`, and gives that one if the start holds all of it.

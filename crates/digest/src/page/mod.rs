@@ -94,6 +94,11 @@ impl<'a> Page<'a> {
         filled
     }
 
+    /// Lets `fill` use all but so many bytes.
+    pub fn sparing<T>(&mut self, bytes: usize, fill: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(self.left().saturating_sub(bytes), fill)
+    }
+
     pub fn has(&self, number: u64) -> bool {
         self.rows.range(..=number).next_back().is_some_and(|(_, row)| row.last >= number)
     }
@@ -132,14 +137,14 @@ impl<'a> Page<'a> {
 
     /// Shows all of a record, or none of it.
     pub fn show_whole(&mut self, record: &[Excerpt], reason: Reason) -> bool {
-        self.show_quotes(record.iter().map(Excerpt::quote), reason)
+        self.show_quotes(record.iter().map(Excerpt::quote), |_| reason)
     }
 
     /// The same, of lines in their order.
     pub fn show_quotes<'b>(
         &mut self,
         mut record: impl Iterator<Item = Quote<'b>> + Clone,
-        reason: Reason,
+        reason_of: impl Fn(u64) -> Reason,
     ) -> bool {
         let (mut bytes, mut previous) = (0, 0);
         for line in record.clone() {
@@ -151,7 +156,7 @@ impl<'a> Page<'a> {
             }
             previous = line.number;
         }
-        bytes <= self.left() && record.all(|line| self.show(line, reason))
+        bytes <= self.left() && record.all(|line| self.show(line, reason_of(line.number)))
     }
 
     /// Shows a line, or if it has more than so many bytes then its start.
@@ -278,11 +283,19 @@ impl<'a> Page<'a> {
     }
 
     /// The lines that tell of a failure and start at these offsets of the page, in the order in which they were chosen.
-    pub fn evidence_within(&self, offsets: Range<usize>) -> Vec<(u64, &str)> {
+    pub fn evidence_within(
+        &self,
+        offsets: Range<usize>,
+        is_ranked_evidence: impl Fn(usize) -> bool,
+    ) -> Vec<(u64, &str)> {
         let (mut offset, mut rows) = (0, Vec::new());
         self.for_each_line(|line, shown| {
-            if let Some((number, Reason::Failure(_) | Reason::Ranked(_))) =
-                shown.filter(|_| offsets.contains(&(offset + line.len())))
+            let is_evidence = |reason| match reason {
+                Reason::Ranked(index) => is_ranked_evidence(index),
+                _ => matches!(reason, Reason::Failure(_)),
+            };
+            if let Some((number, _)) =
+                shown.filter(|&(_, reason)| offsets.contains(&(offset + line.len())) && is_evidence(reason))
             {
                 rows.push((number, self.rows[&number].text.clone()));
             }

@@ -20,10 +20,10 @@ impl Ranking {
     }
 
     /// Shows one report of each kind, and then what continues each. `is_news` is given a line's number, and whether
-    /// a form has a share in it.
+    /// a form counts it.
     pub fn show_reports(&self, page: &mut Page, is_news: impl Fn(u64, bool) -> bool) {
         let mut reports: Vec<_> =
-            self.reports().filter(|(_, entry)| is_news(entry.number, entry.is_shared)).collect();
+            self.reports().filter(|(_, entry)| is_news(entry.number, entry.is_counted)).collect();
         let mut kinds: HashSet<_> =
             self.reports().filter(|(_, entry)| page.has(entry.number)).map(|(_, entry)| entry.kind).collect();
         reports.sort_by(|a, b| self.worths[b.0].total().total_cmp(&self.worths[a.0].total()));
@@ -45,7 +45,7 @@ impl Ranking {
             page.show_clipped(self.store.quote(&self.store.entries[head]), MAX_REPORT_BYTES, reason)
         });
         for (_, head, at) in turns {
-            self.show_all(page, &records.lines_of(at, head, true), Reason::Failure("it continues a report"));
+            self.show_all(page, &records.lines_of(at, head), |_| Reason::Failure("it continues a report"));
         }
     }
 
@@ -79,7 +79,7 @@ impl Ranking {
         }
     }
 
-    fn reports(&self) -> impl Iterator<Item = (usize, &Entry)> {
+    pub(super) fn reports(&self) -> impl Iterator<Item = (usize, &Entry)> {
         self.report_indices.iter().map(|&at| (at as usize, &self.store.entries[at as usize]))
     }
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use foldhash::{HashMap, HashSet};
 
 use super::Ranker;
+use super::records::Records;
 use super::score::Worth;
 use super::store::{Entry, Look};
 use crate::text::key::{Key, hash_of};
@@ -14,10 +15,14 @@ use crate::text::words::Severity;
 const MIN_WORTH: f32 = 0.002;
 /// The same, where nobody has set a size.
 const MIN_AUTO_WORTH: f32 = 0.01;
+const MIN_WORTH_BESIDE_FAILURE: f32 = 0.025;
 
 /// With so many lines alike, a few and a count say as much as all of them.
 const CROWD_OF_A_KIND: u32 = 40;
 const CROWD_OF_A_FAMILY: u32 = 150;
+/// Beside a failure, all warnings are one crowd, which has this key.
+const CROWD_OF_WARNINGS: u64 = 12;
+const WARNINGS: Key = 2;
 const SHOWN_OF_A_CROWD: u32 = 4;
 /// Besides those, so many are shown that stand out by a value.
 const ODD_OF_A_CROWD: u32 = 40;
@@ -58,7 +63,13 @@ impl Choice {
 /// The most wanted first, and about twice as many as would fit.
 pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusive<u64>]) -> Vec<Choice> {
     let Ranker { store, kinds, weights, streams, max_room, auto, .. } = ranker;
-    let min_worth = if *auto { MIN_AUTO_WORTH } else { MIN_WORTH };
+    let min_worth = if *auto {
+        if ranker.census.reports > 0 { MIN_WORTH_BESIDE_FAILURE } else { MIN_AUTO_WORTH }
+    } else {
+        MIN_WORTH
+    };
+    // A test runner's own output is summed up by its causes. Of a whole build's console, less is certain.
+    let spare = if ranker.census.styled > 0 { weights.spare } else { 0.0 };
     let is_repeat = |number| {
         repeats
             .get(repeats.partition_point(|lines| *lines.end() < number))
@@ -70,7 +81,6 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
             Look::Text | Look::Wordless if streams.is_end(entry.number) => Priority::EndOfStream,
             // Punctuation means nothing alone. It comes with the line before it.
             Look::Wordless => return None,
-            _ if is_repeat(entry.number) => return None,
             _ => Some(worth.total()).filter(|&worth| worth >= min_worth).map(Priority::Worth)?,
         };
         Some(Choice { priority, index }.place())
@@ -84,7 +94,18 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
         let (entry, worth) = (&store.entries[choice.index as usize], worths[choice.index as usize]);
         if let Priority::Worth(total) = &mut choice.priority {
             let (kind, family) = kinds.get(entry.kind);
-            let crowd = if kind.clues.is_pass || family.kinds > CROWD_OF_A_FAMILY {
+            if is_repeat(entry.number) || Records(store).is_of_library(choice.index as usize) {
+                *total *= spare;
+                if *total < min_worth {
+                    continue;
+                }
+            }
+            let crowd = if kind.clues.is_warning
+                && ranker.census.reports > 0
+                && ranker.census.warnings > CROWD_OF_WARNINGS
+            {
+                Some(WARNINGS)
+            } else if kind.clues.is_pass || family.kinds > CROWD_OF_A_FAMILY {
                 Some(family.key)
             } else {
                 (kind.count > CROWD_OF_A_KIND).then_some(kind.key)

@@ -11,6 +11,7 @@ mod ranking;
 mod records;
 mod relay;
 mod remarks;
+mod repeats;
 mod score;
 mod store;
 mod weights;
@@ -62,6 +63,7 @@ pub struct Census {
     pub passes: u64,
     pub failures: u64,
     pub reports: u64,
+    pub warnings: u64,
     /// In lines that no form has a share in.
     pub foreign_bytes: u64,
     pub foreign_failures: u64,
@@ -151,7 +153,7 @@ impl Ranker {
         let starts_alike = std::mem::replace(&mut self.opening, opening) == opening;
 
         let (census, bytes) = (&mut self.census, line.bytes);
-        let is_shared = line.sort == Sort::Shared;
+        let is_shared = line.sort != Sort::Foreign;
         census.lines += 1;
         census.bytes += bytes;
         census.whole_bytes += if line.added_bytes == 0 { bytes } else { 0 };
@@ -167,6 +169,7 @@ impl Ranker {
                 census.repeats += u64::from(kind.count > 8);
                 census.passes += u64::from(kind.clues.is_pass);
                 let is_failure = kind.clues.severity == Severity::Failure || line.has_red;
+                census.warnings += u64::from(kind.clues.is_warning);
                 census.reports += u64::from(kind.clues.is_report);
                 census.failures += u64::from(is_failure);
                 census.foreign_failures += u64::from(is_failure && !is_shared);
@@ -182,6 +185,7 @@ impl Ranker {
             has_location: kind.clues.has_location,
             continues: !kind.clues.is_pass && (starts_alike || is_indented(text)),
             is_shared,
+            is_counted: line.sort == Sort::Counted,
             watched: if shape.has_digits { Watched::No } else { Watched::NoDigits },
             ..Entry::default()
         }
@@ -289,6 +293,7 @@ impl Ranker {
             kinds: &self.kinds,
             streams: self.streams,
             has_failures: self.census.failures > 0,
+            has_reports: self.census.reports > 0,
         }
     }
 }

@@ -94,8 +94,13 @@ impl Ranking {
     /// The same, of the lines that tell of a failure or stand near one.
     pub fn show_failures(&self, page: &mut Page) {
         if self.census.failures > 0 {
-            self.show_where(page, |at| self.worths[at].clues + self.worths[at].context >= MIN_FAILURE_WORTH);
+            self.show_where(page, |at| self.tells_of_failure(at));
         }
+    }
+
+    /// Whether the entry at that index tells of a failure, or stands near one.
+    pub fn tells_of_failure(&self, index: usize) -> bool {
+        self.worths[index].clues + self.worths[index].context >= MIN_FAILURE_WORTH
     }
 
     /// Shows the few lines, if there are only a few, that a text which is no log should not hide.
@@ -136,14 +141,24 @@ impl Ranking {
             (worth.rarity, "the first of its kind".into()),
             (worth.oddity, entry.oddity.map_or("a sample along the way", Oddity::describe).into()),
         ];
-        let telling = parts.into_iter().filter(|&(part, _)| part > worth.total() / 20.0);
-        let parts: Vec<_> = telling.map(|(part, why)| format!("{why} {part:.3}")).collect();
-        match self.choices.iter().find(|choice| choice.index as usize == index).map(|choice| choice.priority)
+        let total = match self
+            .choices
+            .iter()
+            .find(|choice| choice.index as usize == index)
+            .map(|choice| choice.priority)
         {
-            Some(Priority::EndOfStream) => "the first or last line of a stream".into(),
-            Some(Priority::Worth(total)) => format!("worth {total:.3}: {}", parts.join(", ")),
-            None => "it goes with the lines beside it".into(),
-        }
+            Some(Priority::Worth(total)) => total,
+            Some(Priority::EndOfStream) => return "the first or last line of a stream".into(),
+            None => return "it goes with the lines beside it".into(),
+        };
+        let thousandths = |worth: f32| (worth * 1000.0).round() as i64;
+        let mut parts: Vec<_> = parts.into_iter().map(|(part, why)| (thousandths(part), why)).collect();
+        parts.push((thousandths(total - worth.total()), "it repeats others".into()));
+        parts.retain(|&(part, _)| part != 0);
+        let written = |thousandths: i64| format!("{:.3}", thousandths as f64 / 1000.0);
+        let sum = written(parts.iter().map(|(part, _)| part).sum());
+        let parts: Vec<_> = parts.into_iter().map(|(part, why)| format!("{why} {}", written(part))).collect();
+        format!("worth {sum}: {}", parts.join(", "))
     }
 
     fn show_where(&self, page: &mut Page, is_wanted: impl Fn(usize) -> bool) {
@@ -211,15 +226,27 @@ impl Ranking {
         if !is_message {
             return self.show(page, at);
         }
-        self.show_all(page, &records.lines_of(at, head, true), Reason::Ranked(at))
-            || even_alone && head == at && self.show(page, at)
+        let lines = records.lines_of(at, head);
+        let reason_of = |number| {
+            if number == entries[at].number {
+                Reason::Ranked(at)
+            } else {
+                Reason::Failure("it is of one record with a line beside it")
+            }
+        };
+        self.show_all(page, &lines, reason_of) || even_alone && head == at && self.show(page, at)
     }
 
     /// Shows all of these entries, or none.
-    pub(super) fn show_all(&self, page: &mut Page, indices: &[usize], reason: Reason) -> bool {
+    pub(super) fn show_all(
+        &self,
+        page: &mut Page,
+        indices: &[usize],
+        reason_of: impl Fn(u64) -> Reason,
+    ) -> bool {
         let entries =
             indices.iter().map(|&at| &self.store.entries[at]).filter(|entry| entry.look != Look::Binary);
-        page.show_quotes(entries.map(|entry| self.store.quote(entry)), reason)
+        page.show_quotes(entries.map(|entry| self.store.quote(entry)), reason_of)
     }
 
     /// The line of that number, if it was kept.

@@ -45,6 +45,15 @@ impl Records<'_> {
         is_indented(self.text(at)) && (is_one(at) || self.above(at).take(1).any(is_one))
     }
 
+    /// It is a frame of a library, or the source under one.
+    pub fn is_of_library(&self, at: usize) -> bool {
+        if !is_indented(self.text(at)) {
+            return false;
+        }
+        let frame = [at].into_iter().chain(self.above(at).take(2)).find(|&at| is_frame(self.text(at)));
+        frame.is_some_and(|frame| (frame == at || self.is_inward(frame)) && is_library(self.text(frame)))
+    }
+
     /// It says where, or points into source, and not what.
     fn is_dependent(&self, at: usize) -> bool {
         let text = self.text(at);
@@ -68,16 +77,14 @@ impl Records<'_> {
     }
 
     /// The lines to show for `at`, whose head is `head`, in order.
-    pub fn lines_of(&self, at: usize, head: usize, is_message: bool) -> Vec<usize> {
+    pub fn lines_of(&self, at: usize, head: usize) -> Vec<usize> {
         let mut lines = vec![at, head];
         if at.abs_diff(head) <= MAX_BETWEEN + 1 {
             lines.extend(at.min(head)..at.max(head));
         } else if self.is_inward(at) {
             lines.extend(self.inward_frame(at));
         }
-        if is_message {
-            lines.extend(self.body_of(head));
-        }
+        lines.extend(self.body_of(head));
         lines.sort_unstable();
         lines.dedup();
         lines

@@ -37,6 +37,8 @@ pub enum Sort {
     Foreign,
     /// A form will show it, if the text has that form.
     Shared,
+    /// The same, and that form counts it as a report of a failure.
+    Counted,
     /// It looks like a marker of the shell.
     Marker,
     /// It is the marker `[stderr]`.

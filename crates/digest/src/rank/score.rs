@@ -62,6 +62,7 @@ pub struct Scorer<'a> {
     pub kinds: &'a Kinds,
     pub streams: Streams,
     pub has_failures: bool,
+    pub has_reports: bool,
 }
 
 impl Scorer<'_> {
@@ -112,7 +113,10 @@ impl Scorer<'_> {
             Severity::Trouble => w.trouble,
             Severity::Failure => 1.0,
         };
-        let strength = words + w.red * f32::from(entry.has_red) + w.location * f32::from(clues.has_location);
+        let strength = words
+            + w.report * f32::from(clues.is_report)
+            + w.red * f32::from(entry.has_red)
+            + w.location * f32::from(clues.has_location);
         let after = self.streams.lines_after(entry.number) as f32;
         let lateness = w.when_early + (1.0 - w.when_early) / (1.0 + after / w.late_lines);
         let common = self.commonness(entry);
@@ -128,9 +132,10 @@ impl Scorer<'_> {
         let (rarity, repetition) = match entry.look {
             Look::Binary => return Worth::default(),
             Look::Wordless => (0.0, w.context_wordless),
-            _ if entry.ordinal == 1 => {
-                (w.rarity / (1.0 + 0.5 * common.family), w.context_family * common.family)
-            }
+            _ if entry.ordinal == 1 => (
+                w.rarity / (1.0 + 0.5 * common.family) + self.novelty(entry),
+                w.context_family * common.family,
+            ),
             _ => (
                 0.0,
                 w.context_family * common.family + w.context_kind * common.kind * common.so_far.min(2.0),
@@ -151,9 +156,24 @@ impl Scorer<'_> {
                 * by_repetition
                 * if self.kinds.get(entry.kind).0.clues.is_pass { w.context_pass } else { 1.0 },
             place: place * by_repetition,
-            rarity: rarity * by_length,
+            rarity: rarity
+                * by_length
+                * if self.has_reports {
+                    w.rarity_when_early + (1.0 - w.rarity_when_early) / (1.0 + after / w.late_lines)
+                } else {
+                    1.0
+                },
             oddity: if entry.may_be_odd { self.oddity(entry) } else { 0.0 },
         }
+    }
+
+    /// Of the first line of a kind: most lines are like it, but it has a word that they lack, as when a number
+    /// becomes `inf`.
+    fn novelty(&self, entry: &Entry) -> f32 {
+        const MAX_KINDS: u32 = 6;
+        let family = self.kinds.get(entry.kind).1;
+        let share = family.lines as f32 / self.streams.last.max(1) as f32;
+        if share > 0.5 && family.kinds <= MAX_KINDS && !self.has_reports { share } else { 0.0 }
     }
 
     /// It counts for more, the more of the text is like it. These are not fitted, since labels mark only failures.

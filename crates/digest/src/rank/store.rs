@@ -48,6 +48,8 @@ pub struct Entry {
     pub continues: bool,
     /// A form will show it, if the text has that form.
     pub is_shared: bool,
+    /// That form counts it as a report of a failure.
+    pub is_counted: bool,
     pub watched: Watched,
     pub may_be_odd: bool,
     pub oddity: Option<Oddity>,

@@ -29,6 +29,8 @@ weights! {
     warning: 0.1,
     /// A word that failures use, and other lines too.
     trouble: 0.25,
+    /// What a line gains if it reports a failure, and does not only mention one.
+    report: 0.1,
     /// Red text.
     red: 1.2,
     /// A place in a source file.
@@ -65,7 +67,9 @@ weights! {
     max_context: 1.5,
     /// The first line of a kind, in a family of its own.
     rarity: 0.03,
-    /// How much a line's place counts for less, for each doubling of the kinds in its family.
+    /// The share of that which it keeps far from the end, in a text that reports a failure.
+    rarity_when_early: 0.25,
+    /// How much a line's position counts for less, for each doubling of the kinds in its family.
     context_family: 0.11,
     /// The same, for each doubling of its kind's lines.
     context_kind: 0.1,
@@ -85,6 +89,8 @@ weights! {
     long_line_bytes: 200.0,
     /// The share that a line keeps if the very same line is worth more elsewhere.
     duplicate: 0.15,
+    /// The share that a console's line keeps if it repeats a cause, or is the frame of a library.
+    spare: 0.8,
     /// A quiet line that a failure nearby gives this much is shown, however many are like it.
     context_in_a_crowd: 0.1,
     /// A log wants the larger room if the lines that only it would hold have this much worth in all.

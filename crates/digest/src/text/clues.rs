@@ -14,6 +14,8 @@ pub struct Clues {
     pub is_verdict: bool,
     /// A tool wrote it to say that something failed. See [`is_report`].
     pub is_report: bool,
+    /// It starts by saying that it is a warning.
+    pub is_warning: bool,
     /// It says that a test passed.
     pub is_pass: bool,
     /// It names a place in a source file.
@@ -40,6 +42,7 @@ pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
     }
     // A warning words its complaint as a failure would.
     if opens_as_warning {
+        clues.is_warning = true;
         clues.severity =
             if clues.severity == Severity::Failure { Severity::Trouble } else { Severity::Warning };
     }

@@ -8,8 +8,8 @@ pub fn all() -> Vec<(&'static str, &'static str, String)> {
         ("build", "log", build()),
         ("server", "log", server()),
         ("training", "log", training()),
-        ("pytest", "failures", pytest()),
-        ("traces", "failures", traces()),
+        ("pytest", "log", pytest()),
+        ("traces", "log", traces()),
         ("junit", "junit", junit()),
         ("compiler", "findings", compiler()),
         ("lints_under_files", "findings", lints_under_files()),
@@ -130,6 +130,8 @@ pub fn all() -> Vec<(&'static str, &'static str, String)> {
                 ))
             ),
         ),
+        ("plan", "records", plan()),
+        ("leaks", "records", leaks()),
         ("words", "plain", times(6000, |n| format!("{} {}", word(scattered(n, 9999)), word(n)))),
     ]
 }
@@ -187,7 +189,7 @@ fn training() -> String {
     times(2000, |n| format!("epoch {n}/2000 loss={}", loss(n)))
 }
 
-fn pytest() -> String {
+pub fn pytest() -> String {
     let report = |n: usize| {
         let (cause, place) = match n {
             61 => ("KeyError: 'shelf'".into(), "shop/stock.py:8: KeyError"),
@@ -296,6 +298,29 @@ fn templates() -> String {
     (15..21).map(error).collect()
 }
 
+fn plan() -> String {
+    let change = |n: usize| {
+        let (verb, sign) = if n % 100 == 60 { ("destroyed", '-') } else { ("updated in-place", '~') };
+        let name = word(n);
+        format!(
+            "  # queue.{name} will be {verb}\n  {sign} resource \"queue\" \"{name}\" {{\n{}    }}\n",
+            times(8, |m| format!("      {sign} {} = {n}", word(m)))
+        )
+    };
+    times(200, change) + "Plan: 0 to add, 198 to change, 2 to destroy.\n"
+}
+
+fn leaks() -> String {
+    let leak = |n: usize| {
+        let bytes = if n == 170 { "1,048,576".into() } else { (8 + scattered(n, 700)).to_string() };
+        let frames = times(3, |m| format!("==77==    by 0x10A{n}: {} (shop.c:{n})", word(n + m)));
+        format!(
+            "==77== {bytes} bytes in 1 blocks are definitely lost in loss record {n} of 300\n{frames}==77== "
+        )
+    };
+    times(300, leak)
+}
+
 fn commit(n: usize) -> String {
     let id = format!("{:08x}", scattered(n, 1 << 30) | 0xA << 28).repeat(5);
     format!(
@@ -314,7 +339,7 @@ pub fn patch(path: &str, hunks: usize) -> String {
     )
 }
 
-fn source() -> String {
+pub fn source() -> String {
     let method = |n: usize| {
         format!(
             "    def {}(self, cart):\n{}",

@@ -1,5 +1,6 @@
 //! The digest as a caller sees it. All inputs are made here.
 
+mod frame;
 #[cfg(unix)]
 mod git_and_grep;
 mod hunks;
@@ -7,12 +8,16 @@ mod inputs;
 mod json;
 mod listings;
 mod memory;
+mod node_test;
 mod properties;
 mod snapshots;
+mod summary;
 mod tables;
 mod truth;
 
-use dsh_spill_digest::{Digest, Digested, Options};
+use dsh_spill_digest::{Digest, Digested, Hints, Options};
+use proptest::prelude::ProptestConfig;
+use proptest::test_runner::RngSeed;
 
 fn digested(text: &[u8], options: Options, block_bytes: usize) -> Digested {
     let mut digest = Digest::new(options);
@@ -22,6 +27,12 @@ fn digested(text: &[u8], options: Options, block_bytes: usize) -> Digested {
 
 fn within(max_room: usize) -> Options {
     Options { max_room, ..Options::default() }
+}
+
+/// Of the output of a command that ended with that code.
+fn digest_of_run(text: &str, command: &str, exit_code: i32, room: usize) -> String {
+    let hints = Hints { command: Some(command.into()), exit_code: Some(exit_code), ..Hints::default() };
+    digested(text.as_bytes(), Options { hints, ..within(room) }, usize::MAX).render(room).text
 }
 
 fn digest(text: impl AsRef<[u8]>, room: usize) -> String {
@@ -45,6 +56,16 @@ fn word(n: usize) -> String {
 fn scattered(n: usize, below: usize) -> usize {
     let mixed = (n as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     ((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 33) as usize % below
+}
+
+/// Repeatable by default. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` turn the tests into a fuzzer.
+fn seeded() -> ProptestConfig {
+    let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    config.max_global_rejects = config.max_global_rejects.max(config.cases);
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(0x5b111);
+    }
+    config
 }
 
 /// The first and last line of a gap.

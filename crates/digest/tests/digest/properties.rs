@@ -4,21 +4,10 @@ use std::sync::LazyLock;
 
 use dsh_spill_digest::{Options, Shown};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use crate::{digest, digested, gap_of, inputs, scattered, times, within, word};
+use crate::{digest, digested, gap_of, inputs, scattered, seeded, times, within, word};
 
 const PART_OMITTED: &str = " [... part of line omitted ...] ";
-
-/// Repeatable by default. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` turn the tests into a fuzzer.
-fn seeded() -> ProptestConfig {
-    let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
-    config.max_global_rejects = config.max_global_rejects.max(config.cases);
-    if config.rng_seed == RngSeed::Random {
-        config.rng_seed = RngSeed::Fixed(0x5b111);
-    }
-    config
-}
 
 fn digest_in_blocks(text: &[u8], room: usize, block_bytes: usize) -> Shown {
     digested(text, within(room), block_bytes).render(room)

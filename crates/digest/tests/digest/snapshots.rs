@@ -4,7 +4,9 @@ use dsh_spill_digest::Options;
 
 use crate::{digested, inputs, within};
 
+/// Small enough to read at a glance.
 const ROOM: usize = 2400;
+const NOTICE_BYTES: usize = 250;
 
 #[test]
 fn each_form() {
@@ -13,6 +15,16 @@ fn each_form() {
         assert!(text.len() > 10 * ROOM, "{name} is too small for any choice to matter");
         assert_eq!(digested.form(), form, "{name}");
         insta::assert_snapshot!(name, digested.render(ROOM).text);
+    }
+}
+
+/// Each text at the size that the bundle gives it, or where that is the cap, at the size that `run` does.
+#[test]
+fn each_form_at_the_size_that_ships() {
+    for (name, _, text) in inputs::all() {
+        let digested = digested(text.as_bytes(), Options { auto: true, ..within(50_000) }, usize::MAX);
+        let room = digested.wanted_room().min(16_000) - NOTICE_BYTES;
+        insta::assert_snapshot!(format!("{name}_as_shipped"), digested.render(room).text);
     }
 }
 

@@ -97,8 +97,9 @@ fn a_programs_own_times_stay_and_a_runners_go_with_a_note() {
     };
     assert!(log("123456", "ran").starts_with("2026-01-05T10:00:07.123456Z ran step 0\n"));
     assert!(log("1234567", "INFO").starts_with("2026-01-05T10:00:07.1234567Z INFO step 0\n"));
-    assert!(log("1234567", "ran").starts_with("ran step 0\n"));
-    assert_shows(&log("1234567", "ran"), &["[... each line's leading time is left off ...]"]);
+    assert!(
+        log("1234567", "ran").starts_with("[... each line's leading time is left off ...]\nran step 0\n")
+    );
 }
 
 #[test]
@@ -210,8 +211,10 @@ fn rows_that_do_not_fit_the_columns_make_the_count_a_lower_bound() {
 fn failing_tests_are_counted_once_however_the_runner_lays_them_out() {
     let node = format!(
         "{}ℹ tests 40\n\n{}",
-        times(40, |n| format!("✖ case {n}")),
-        times(40, |n| format!("test at a.js:3:1\n✖ case {n}\n  TypeError: no rate\n    at f (a.js:9:1)\n"))
+        times(40, |n| format!("✖ case {n} (1ms)")),
+        times(40, |n| format!(
+            "test at a.js:3:1\n✖ case {n} (1ms)\n  TypeError: no rate\n    at f (a.js:9:1)\n"
+        ))
     );
     let go = times(80, |n| match n % 2 {
         0 => format!("=== RUN   Test{n}\n    a_test.go:9: no rate\n--- FAIL: Test{n} (0.00s)"),
@@ -224,7 +227,7 @@ fn failing_tests_are_counted_once_however_the_runner_lays_them_out() {
         format!("___ test_{n} ___\nTraceback (most recent call last):\n{frames}{frames}KeyError: 'no rate'")
     });
     for text in [node, go, summary, deep] {
-        assert_shows(&digest(text, 2000), &["1 distinct cause found, for 40 failing tests", "no rate"]);
+        assert_shows(&digest(text, 2000), &["1 distinct cause found, for 40+ failing tests", "no rate"]);
     }
 }
 
@@ -238,8 +241,16 @@ fn no_source_line_is_shown_without_its_finding() {
             word(n)
         )
     });
-    for (text, source) in [(&quoted, "= missing;"), (&corrected, "fail \"")] {
-        assert_eq!(digest(format!("{text}[exit code: 1]"), 4000).matches(source).count(), 1);
+    for (text, source, message) in
+        [(&quoted, "= missing;", ": error: no such name\n"), (&corrected, "fail \"", "Quote it.\n")]
+    {
+        let shown = digest(format!("{text}[exit code: 1]"), 4000);
+        // The end is shown as it is written, and so may start inside a finding.
+        let (before_end, _) = shown.rsplit_once("[... line").unwrap();
+        assert!(
+            (1..=before_end.matches(message).count()).contains(&before_end.matches(source).count()),
+            "{shown}"
+        );
     }
     let interrupted = format!("{quoted}A.java:1: error: no such name\nThe disk is full\n{quoted}");
     assert_shows(&digest(interrupted, 4000), &["\nThe disk is full\n"]);
@@ -269,9 +280,7 @@ fn a_job_that_failed_is_a_run() {
 #[test]
 fn a_log_that_holds_another_form_still_shows_its_failure() {
     let noise = times(400, |n| format!("Fetching {}", word(n)));
-    for (name, _, text) in
-        inputs::all().into_iter().filter(|(_, form, _)| !["log", "failures"].contains(form))
-    {
+    for (name, _, text) in inputs::all().into_iter().filter(|(_, form, _)| *form != "log") {
         let text = text.trim_end_matches("[exit code: 2]").repeat(1 + 300_000 / text.len());
         let shown =
             digest(format!("{text}\n{noise}Error: the upload was refused\n{noise}[exit code: 1]"), 8000);

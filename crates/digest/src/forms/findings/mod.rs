@@ -311,7 +311,7 @@ impl Reader for Findings {
             && self.bytes * 100 > line.offset * SURE_PERCENT
             && self.state != State::Outside;
         self.has_been_sure |= is_sure;
-        if is_sure { Ownership::Proven } else { Ownership::Shared }
+        if is_sure { Ownership::Proven } else { Ownership::Counted }
     }
 
     fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {

@@ -42,10 +42,11 @@ impl Failed {
             of_list,
             of_traces,
             totals,
-            repeats,
+            mut repeats,
             accounted,
             bytes,
         } = gathered;
+        let verdicts = judged.numbers.clone();
         let mut sources: Vec<_> =
             [listed, reported, judged].into_iter().filter(|names| names.count() > 0).collect();
         let agreeing = sources.iter().position(|names| totals.agree_with(names.count()));
@@ -62,6 +63,15 @@ impl Failed {
         } else {
             (of_traces.total() >= MIN_TRACES).then_some((of_traces, "stack trace", Counts::Least))
         };
+        // The lines that give the verdicts stand among the passes, and many of them say no more than their names.
+        repeats.extend(
+            verdicts
+                .into_iter()
+                .skip(MAX_LISTED_LINES / 2)
+                .filter(|_| causes.is_some())
+                .map(|number| number..=number),
+        );
+        repeats.sort_by_key(|lines| *lines.start());
         let total = totals.last.map(|(line, _)| line);
         Self { names, are_all_named: agreeing.is_some(), causes, total, repeats, accounted, bytes }
     }
@@ -76,7 +86,7 @@ impl Failed {
 
     /// The reports that only repeat an earlier one's cause, in order.
     pub fn repeats(&self) -> &[RangeInclusive<u64>] {
-        if self.causes.is_some() { &self.repeats } else { &[] }
+        &self.repeats
     }
 
     /// Whether the line says no more than the summary and the examples do.
@@ -87,10 +97,10 @@ impl Failed {
     /// About how much room it takes to name the tests, and to show an example of each cause.
     pub fn wanted_bytes(&self) -> usize {
         let of_examples = self.examples().flatten().map(|line| line.text.len() + 1).sum::<usize>();
-        self.names.names.iter().map(|name| name.len() + 2).sum::<usize>() + of_examples
+        self.names_bytes() + of_examples
     }
 
-    pub fn describe(&self, page: &mut Page) {
+    pub fn describe_causes(&self, page: &mut Page) {
         self.total.iter().for_each(|line| _ = page.show(line.quote(), Reason::Failure("the runner's total")));
         let mut notes = page.notes(page.left() / 4);
         if let Some((causes, noun, counts)) = &self.causes
@@ -100,12 +110,21 @@ impl Failed {
             causes.describe(&mut notes, noun, *counts);
         }
         page.add_notes(notes);
+    }
 
-        let mut notes = page.notes(page.left() / 3 * 2);
-        if self.names.count() > 1 {
+    pub fn names_bytes(&self) -> usize {
+        if self.names.count() > 1 { self.names.bytes() } else { 0 }
+    }
+
+    /// Names the failing tests, unless the page shows each of them and pruning will leave it alone.
+    pub fn name_tests(&self, page: &mut Page, will_be_pruned: bool) {
+        if self.names.count() > 1
+            && (will_be_pruned || self.names.numbers.iter().any(|&number| !page.has(number)))
+        {
+            let mut notes = page.notes(usize::MAX);
             self.names.describe(&mut notes, self.are_all_named);
+            page.add_notes(notes);
         }
-        page.add_notes(notes);
     }
 
     /// The runner's list comes first if it is short, and then one whole example of each cause.

@@ -16,7 +16,7 @@ use crate::devices::test_names::{TestNames, without_tag};
 use crate::text::Excerpt;
 use crate::text::clues::{first_failure, is_pass, is_report};
 use crate::text::key::{Key, combine, hash_of};
-use crate::text::look::{find, indent_of, is_blank, is_indented};
+use crate::text::look::{find, indent_of, is_blank, is_indented, is_wordless};
 use crate::text::rules::{Meaning, Meanings};
 use crate::text::split::Line;
 
@@ -38,8 +38,6 @@ pub const MEANINGS: Meanings = Meanings::of(&[
 /// So many reports are remembered, since some runners print each again in a summary.
 const MAX_REMEMBERED: usize = 1 << 15;
 const MAX_AWAITING_VERDICT: usize = 256;
-/// After so many reports of one cause, the ranking is kept from showing more.
-const SHOWN_OF_A_CAUSE: u64 = 3;
 
 #[derive(Default)]
 pub struct Failures {
@@ -67,7 +65,7 @@ struct Gathered {
     of_list: Causes,
     of_traces: Causes,
     totals: Totals,
-    /// Reports whose cause has been reported several times before, in order.
+    /// Reports that only repeat a cause, or that are of no failure, in order.
     repeats: Vec<RangeInclusive<u64>>,
     /// Lines that only give a name or a cause that is counted.
     accounted: HashSet<u64>,
@@ -107,6 +105,8 @@ impl Failures {
             return true;
         }
         let goes_on = match found {
+            // pytest draws a rule between two frames.
+            Some((Meaning::Harmless, _)) => is_wordless(line.text),
             None | Some((Meaning::Frame | Meaning::Command, _)) => true,
             Some((Meaning::TraceHeading, _)) => {
                 self.report.subject != Some(Subject::Trace) || self.report.is_chained()
@@ -137,6 +137,7 @@ impl Failures {
         match meaning {
             Meaning::TestHeading => self.report.begin(Subject::Test, line.quote(), captured),
             Meaning::TestStart => self.report.begin(Subject::RunningTest, line.quote(), captured),
+            Meaning::Harmless => self.report.begin(Subject::Harmless, line.quote(), b""),
             Meaning::TraceHeading => self.report.begin(Subject::Trace, line.quote(), b""),
             Meaning::Frame
                 if previous.number + 1 == line.number && first_failure(&previous.text).is_some() =>
@@ -185,7 +186,7 @@ impl Failures {
     }
 
     fn add_name(&mut self, line: &Line, written: &[u8], names: fn(&mut Gathered) -> &mut TestNames) {
-        names(&mut self.gathered).add(written, Some(line.quote()));
+        names(&mut self.gathered).add(written, line.number, Some(line.quote()));
         self.gathered.account_for(line.number);
     }
 
@@ -193,7 +194,7 @@ impl Failures {
         let Some(subject) = self.report.subject.take() else { return };
         let (report, gathered) = (&self.report, &mut self.gathered);
         let (heading, sharers) = (report.heading(), std::mem::take(&mut self.sharers));
-        let Some(told) = report.read(subject) else { return };
+        let Some(told) = report.read(subject) else { return gathered.pass_over(report) };
         let example = || report.example(&told);
         let name_key = hash_of(&report.name);
         let failure = match (subject, told.failure(report)) {
@@ -217,7 +218,7 @@ impl Failures {
         {
             let failure = failure.clone().or_else(|| self.awaiting_verdict.remove(&hash_of(name)));
             if failure.is_some() || says_failed {
-                gathered.reported.add(&report.name_in_full(name), None);
+                gathered.reported.add(&report.name_in_full(name), number, None);
             }
             let Some(failure) = failure else { continue };
             let identity =
@@ -248,8 +249,12 @@ impl Gathered {
     fn note_repeat(&mut self, count: u64, report: &Report, cause: Option<usize>) {
         if count > 1 {
             cause.into_iter().for_each(|cause| self.account_for(report.line(cause).number));
+            self.pass_over(report);
         }
-        if count > SHOWN_OF_A_CAUSE && self.repeats.len() < MAX_REMEMBERED {
+    }
+
+    fn pass_over(&mut self, report: &Report) {
+        if self.repeats.len() < MAX_REMEMBERED {
             self.repeats.push(report.numbers());
         }
     }

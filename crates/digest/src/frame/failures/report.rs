@@ -34,6 +34,8 @@ pub enum Subject {
     /// Go prints a test's messages first, and only then says whether it failed.
     RunningTest,
     Trace,
+    /// It only looks like a failure, as a test that is still to do does.
+    Harmless,
 }
 
 /// How well a line says what went wrong.
@@ -94,7 +96,7 @@ impl Report {
             _ if self.lines.len() == MAX_LINES || line.number != self.numbers().end() + 1 => true,
             _ if is_blank(text) => false,
             _ if self.indent > 1 && indent < self.indent => true,
-            Subject::RunningTest => indent == 0,
+            Subject::RunningTest | Subject::Harmless => indent == 0,
             _ if indent > 0 || is_frame || rules::is(Meaning::Cause, text) => false,
             // Python gives the error after the frames, and may then go on to the error that it led to.
             Subject::Trace if !self.has_frames => {
@@ -178,8 +180,9 @@ impl Report {
         name.into()
     }
 
-    /// `None` if it is the report of a suite, whose tests have their own.
+    /// `None` if it is harmless, or is the report of a suite, whose tests have their own.
     pub fn read(&self, subject: Subject) -> Option<Told> {
+        (subject != Subject::Harmless).then_some(())?;
         let mut told = Told { is_of_trace: subject == Subject::Trace, ..Told::default() };
         let (mut is_announced, mut is_explaining) = (false, false);
         for at in usize::from(subject != Subject::Trace)..self.lines.len() {
@@ -225,7 +228,11 @@ impl Report {
             if telling > told.telling || is_later_in_chain {
                 (told.cause, told.telling, told.message) = (Some(at), telling, message.into());
                 told.place.take_if(|_| meaning == Some(Meaning::Cause));
-                if telling == Telling::Typed && message.ends_with(b":") && at + 1 < self.lines.len() {
+                if telling == Telling::Typed
+                    && message.ends_with(b":")
+                    && at + 1 < self.lines.len()
+                    && indent_of(self.line(at + 1).text) > indent_of(line)
+                {
                     told.message.extend([b" ", self.line(at + 1).text.trim_ascii()].concat());
                 }
             } else if let [sign @ (b'-' | b'+'), rest @ ..] = if is_marked { message } else { text }
