@@ -41,10 +41,8 @@ struct Search {
 
 fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     let is_certain = only_searches(&setup.options.hints);
-    let has_context =
-        sample.lines().any(|line| line == b"--") || is_certain && sample.count(has_no_colon) > 0;
-    let has_colons = has_context || sample.mostly(0.5, |line| !has_no_colon(line) || is_path(line));
-    if !has_colons {
+    let has_context = sample.lines().any(|line| line == b"--");
+    if !has_context && !sample.mostly(0.2, |line| !has_no_colon(line)) {
         return None;
     }
     let mut style = Style { has_numbers: true, has_bare_numbers: true, has_context, is_certain: false };
@@ -52,6 +50,15 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         sample.lines().take(40).filter(|line| matches!(style.parse(line, b""), Some(Row::Hit { .. }))).count()
     };
     style.has_numbers = hits(style) * 2 > hits(Style { has_numbers: false, ..style });
+    // Where hits are close together, no `--` parts their context.
+    let is_context_of = |(line, next): (&[u8], &[u8])| match style.parse(next, b"") {
+        Some(Row::Hit { name, .. }) => matches!(line.strip_prefix(name), Some([b'-' | b'=', ..])),
+        Some(Row::BareHit(number)) => {
+            matches!(leading_number(line), Some((before, [b'-', ..])) if before + 1 == number)
+        }
+        _ => false,
+    };
+    style.has_context |= sample.lines().zip(sample.lines().skip(1)).take(20).any(is_context_of);
     let evidence = Evidence::of(sample, style)?;
     let is_so = if evidence.hits > evidence.bare_hits {
         // A linter's findings, a log's lines and a test's verdicts may start with a place too.
