@@ -7,6 +7,7 @@ use dsh_spill_scan::utf8::lossy;
 
 use super::tree::Tree;
 use crate::page::notes::Notes;
+use crate::text::look::find;
 
 pub struct File<'a> {
     pub path: &'a [u8],
@@ -21,8 +22,10 @@ pub struct File<'a> {
 /// The name itself, where git or `diff` has written it as a string of C. By default they do that to any name
 /// that is not ASCII.
 pub fn unquoted(written: &[u8]) -> Cow<'_, [u8]> {
-    let [b'"', inside @ .., b'"'] = written else { return written.into() };
-    let (mut name, mut rest) = (Vec::with_capacity(inside.len()), inside);
+    // `git grep` may put a revision and a colon before it.
+    let (revision, quoted) = written.split_at(find(written, ":\"").map_or(0, |at| at + 1));
+    let [b'"', inside @ .., b'"'] = quoted else { return written.into() };
+    let (mut name, mut rest) = (revision.to_vec(), inside);
     loop {
         let byte;
         (byte, rest) = match *rest {
@@ -74,7 +77,7 @@ fn by_directory(notes: &mut Notes, mut files: Vec<&File>) -> bool {
             file.path.iter().rposition(|&byte| byte == b'/' || byte == b'\\').map_or(0, |at| at + 1),
         )
     }
-    files.sort_by_key(|file| (parts(file).0, file.first));
+    files.sort_by_cached_key(|file| (parts(file).0, file.first));
     files.chunk_by(|a, b| parts(a).0 == parts(b).0).all(|alike| {
         let lead = match parts(alike[0]).0 {
             [] => String::new(),

@@ -24,7 +24,9 @@ pub const FORM: Form =
 /// Later commits are only counted.
 const MAX_LISTED: usize = 2000;
 const MAX_SUBJECT_BYTES: usize = 100;
-const ID_BYTES: usize = 10;
+const ID_BYTES: usize = 9;
+/// About what a commit takes in the list, besides its subject.
+const ENTRY_BYTES: usize = 36;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -300,10 +302,10 @@ impl History {
 
     fn begin_patch(&mut self) {
         // A log starts with what is newest, and every mail of a series matters as much.
-        let age = if self.format == Format::Mail { 0 } else { self.patches };
+        let age = if self.format == Format::Mail { 0 } else { self.patches.min(100) };
         let is_of_commit = self.stage != Stage::Outside;
         let titles = self.open_commit().filter(|_| is_of_commit).map(|commit| commit.titles.clone());
-        self.patch.begin_commit(titles.unwrap_or_default(), 1.0 / (1 + 12 * age) as f32);
+        self.patch.begin_commit(titles.unwrap_or_default(), 1.0 / (1 + 12 * age * age) as f32);
         (self.is_in_patch, self.patches) = (true, self.patches + 1);
     }
 
@@ -368,7 +370,8 @@ impl Layout for History {
             return start.show_before(page, page.left(), self.last + 1);
         }
         let share = page.left() / if whole.is_near_cap() { 5 } else { 2 };
-        let for_list = self.list(page.notes(share), &self.commits[1..]).len();
+        let entry_bytes = |commit| self.format.subject_of(commit).len().min(MAX_SUBJECT_BYTES) + ENTRY_BYTES;
+        let for_list = self.commits[1..].iter().map(entry_bytes).sum::<usize>().min(share);
         page.within(page.left() - for_list, |page| self.show_first_commits(page, &mut start));
         let hidden = &self.commits[self.commits.partition_point(|commit| commit.number() < start.next)..];
         if let Some(first) = hidden.first() {

@@ -16,6 +16,8 @@ use crate::text::split::Line;
 const FILE_OVERHEAD_BYTES: usize = 800;
 /// A hunk that is on the page in part, as the last one is, is completed if it is no longer than this.
 const MAX_COMPLETED_BYTES: usize = 1200;
+/// A shorter hunk is not cut to fill the last of the room.
+const LONG_HUNK_BYTES: usize = 2000;
 
 /// The hunks of one file, in one commit.
 struct Section {
@@ -106,7 +108,11 @@ impl Hunks {
                 break;
             } else if is_sequel && !page.has(hunk.first + lines.start as u64 - 1) {
                 continue;
-            } else if hunk.bytes(&lines) > page.left() || !section.show(page, hunk, lines) {
+            } else if !section.show(page, hunk, lines.clone()) {
+                // The start of the best hunk that is left says more than lesser ones would.
+                if least_priority == 0.0 && lines == hunk.all() && hunk.bytes(&lines) > LONG_HUNK_BYTES {
+                    hunk.stretches().into_iter().all(|lines| section.show(page, hunk, lines));
+                }
                 least_priority = least_priority.max(priority / 6.0);
             }
         }
@@ -194,9 +200,14 @@ impl Section {
 
     /// Shows all of those lines with the hunk's header and the titles, or nothing.
     fn show(&self, page: &mut Page, hunk: &Hunk, lines: Range<usize>) -> bool {
-        let headers = self.titles.iter().cloned().chain(hunk.excerpts(0..1));
-        let record: Vec<_> = headers.chain(hunk.excerpts(lines.start.max(1)..lines.end)).collect();
-        page.show_whole(&record, Reason::Because("a hunk, with what names it"))
+        let headers = self.titles.iter().map(Excerpt::quote).chain([hunk.quote(0)]);
+        let body = lines.start.max(1)..lines.end;
+        let gap_bytes = page.marker_bytes(&(page.numbering.last.max(2) - 1..=page.numbering.last));
+        let missing = headers.clone().filter(|header| !page.has(header.number));
+        let header_bytes: usize = missing.map(|header| header.text.len() + 1 + gap_bytes).sum();
+        let mut quotes = headers.chain(body.clone().map(|index| hunk.quote(index)));
+        header_bytes + gap_bytes + hunk.bytes(&body) <= page.left()
+            && quotes.all(|quote| page.show(quote, Reason::Because("a hunk, with what names it")))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::text::Quote;
 use crate::text::look::is_indented;
 use crate::text::split::Line;
-use crate::text::{Excerpt, Quote};
 
 /// How many lines of context a stretch has at most, on each side of a change.
 const CONTEXT_LINES: usize = 3;
@@ -76,11 +76,12 @@ impl Hunk {
         worths.fold((0, 0), |(sum, changes), worth| (sum + worth, changes + worth.min(1)))
     }
 
-    pub fn excerpts(&self, lines: Range<usize>) -> impl Iterator<Item = Excerpt> {
-        lines.map(|index| {
-            let (number, added_bytes) = (self.first + index as u64, self.lines[index].added_bytes);
-            Quote { number, text: self.line(index), added_bytes }.into()
-        })
+    pub fn quote(&self, index: usize) -> Quote<'_> {
+        Quote {
+            number: self.first + index as u64,
+            text: self.line(index),
+            added_bytes: self.lines[index].added_bytes,
+        }
     }
 
     /// Parts of the hunk, in order. Each has a change, and none has context that is far from one.

@@ -6,6 +6,7 @@ use memchr::memchr;
 
 use super::syntax::Change;
 use crate::text::key::{Key, shape_of};
+use crate::text::look::is_indented;
 use crate::text::rules::{self, Meaning, Meanings};
 use crate::text::split::Line;
 
@@ -49,7 +50,7 @@ impl Appraiser {
         // A lone word is mostly an item of a list, such as a list of imports.
         let is_slight = starts_with_any(code, &["//", "/*", "*", "# "]) || memchr(b' ', code).is_none();
         match (change, is_slight) {
-            _ if rules::is(Meaning::Import, code) => 1,
+            _ if !is_indented(&line.text[1..]) && rules::is(Meaning::Import, code) => 1,
             (Change::Added, false) => FULL_WORTH,
             (Change::Added, true) | (_, false) => FULL_WORTH / 8 * 3,
             (_, true) => 2,
