@@ -68,6 +68,10 @@ impl Layout for Diff {
         self.0.show_hunks(page);
     }
 
+    fn keeps_records_whole(&self) -> bool {
+        true
+    }
+
     fn wanted_room(&self, whole: &Whole) -> usize {
         whole.reading_room()
     }

@@ -381,6 +381,10 @@ impl Layout for History {
         self.patch.show_hunks(page);
     }
 
+    fn keeps_records_whole(&self) -> bool {
+        true
+    }
+
     fn wanted_room(&self, whole: &Whole) -> usize {
         whole.reading_room()
     }

@@ -76,8 +76,7 @@ fn the_room_goes_to_the_source_that_changed_most() {
         |path: &str| shown.split("+++ b/").find(|part| part.starts_with(path)).map_or(0, |part| part.len());
     assert!(bytes_of("src/main.rs") > 2 * bytes_of("src/other.rs").max(bytes_of("tests/")), "{shown}");
     assert!(bytes_of("src/other.rs") > 0 && bytes_of("Cargo.lock") == 0, "{shown}");
-    // The start of the text is always shown, and is in the first of those files.
-    assert!(shown.matches("+++ b/.github/").count() == 1 && !shown.contains("+import "), "{shown}");
+    assert!(shown.matches("+uses: ").count() <= 1 && !shown.contains("+import "), "{shown}");
     assert_shows(&shown, &["\n+if a <= limit {\n"]);
 }
 
@@ -175,4 +174,13 @@ fn what_follows_a_search_adds_no_hits() {
     let hits = times(900, |n| format!("src/{}.c:{}:    use({n});", word(n / 90), 3 * n + 1));
     let errors = times(9, |n| format!("lib/{}.c:4:2: error: no such name", word(n)));
     assert_shows(&digest(hits + &errors, 8000), &["[... 900+ hits in 10+ files"]);
+}
+
+#[test]
+fn a_file_that_is_printed_after_a_search_adds_no_hits() {
+    let hits = times(900, |n| format!("src/{}.c:    use({n});", word(n / 90)));
+    let hints = Hints { command: Some("grep -r use src; head a.py".into()), ..Hints::default() };
+    let text = hits + "def a():\n    if b:\n        c()\n";
+    let shown = digested(text.as_bytes(), Options { hints, ..within(8000) }, 4096).render(8000).text;
+    assert_shows(&shown, &["[... 900+ hits in 10+ files"]);
 }

@@ -14,7 +14,7 @@ use crate::text::split::Line;
 
 /// About what the lines that name a file and the gaps around its hunks take, with a bias against scraps.
 const FILE_OVERHEAD_BYTES: usize = 800;
-/// A hunk that is on the page in part, as the last one is, is completed if it is no longer than this.
+/// The hunk that ends the text is shown whole if it is no longer than this.
 const MAX_COMPLETED_BYTES: usize = 1200;
 /// A shorter hunk is not cut to fill the last of the room.
 const LONG_HUNK_BYTES: usize = 2000;
@@ -87,18 +87,12 @@ impl Hunks {
 
     /// Fills the page with hunks, each under its header and the name of its file.
     pub fn show(&self, page: &mut Page) {
-        for section in &self.sections {
-            for hunk in &section.hunks {
-                if page.has(hunk.last) || page.has(hunk.first) {
-                    let is_short = hunk.bytes(&hunk.all()) <= MAX_COMPLETED_BYTES.min(page.left() / 8);
-                    let lines = match is_short {
-                        true => hunk.all(),
-                        false if page.has(hunk.first) => hunk.opening(),
-                        false => 0..1,
-                    };
-                    section.show(page, hunk, lines);
-                }
-            }
+        // The frame has shown the text's last line, which must not stand alone.
+        if let Some(section) = self.sections.last()
+            && let Some(hunk) = section.hunks.last().filter(|hunk| page.has(hunk.last))
+        {
+            let is_short = hunk.bytes(&hunk.all()) <= MAX_COMPLETED_BYTES.min(page.left() / 8);
+            section.show(page, hunk, if is_short { hunk.all() } else { 0..1 });
         }
         // What is left at the end is not spent on a hunk just because it is small.
         let mut least_priority = 0.0f32;

@@ -55,11 +55,6 @@ impl Hunk {
         0..self.lines.len()
     }
 
-    /// Its header, and its first change if that is near.
-    pub fn opening(&self) -> Range<usize> {
-        0..self.lines.iter().take(CONTEXT_LINES + 2).position(|line| line.worth > 0).unwrap_or(0) + 1
-    }
-
     /// What they take of a page.
     pub fn bytes(&self, lines: &Range<usize>) -> usize {
         self.offset_of(lines.end) - self.offset_of(lines.start) + lines.len()

@@ -16,14 +16,14 @@ use crate::text::rules::{self, Meaning};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
-use syntax::{Row, Style};
+use syntax::{Dialect, Printed};
 
 pub const FORM: Form =
     Form { name: "search", why: "most lines are a file's name and a line of it", recognise };
 
 #[derive(Default)]
 struct Search {
-    style: Style,
+    dialect: Dialect,
     /// By their names as they are written.
     files: Tally,
     /// Hits that have no name before them or above them.
@@ -45,32 +45,47 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     if !has_context && !sample.mostly(0.2, |line| !has_no_colon(line)) {
         return None;
     }
-    let mut style = Style { has_numbers: true, has_bare_numbers: true, has_context, is_certain: false };
-    let hits = |style: Style| {
-        sample.lines().take(40).filter(|line| matches!(style.parse(line, b""), Some(Row::Hit { .. }))).count()
+    let mut dialect = Dialect {
+        has_names: true,
+        has_numbers: true,
+        has_bare_numbers: true,
+        has_context,
+        is_certain: false,
     };
-    style.has_numbers = hits(style) * 2 > hits(Style { has_numbers: false, ..style });
+    let hits = |dialect: Dialect| {
+        sample
+            .lines()
+            .take(40)
+            .filter(|line| matches!(dialect.parse(line, b""), Some(Printed::Hit { .. })))
+            .count()
+    };
+    dialect.has_numbers = hits(dialect) * 2 > hits(Dialect { has_numbers: false, ..dialect });
     // Where hits are close together, no `--` parts their context.
-    let is_context_of = |(line, next): (&[u8], &[u8])| match style.parse(next, b"") {
-        Some(Row::Hit { name, .. }) => matches!(line.strip_prefix(name), Some([b'-' | b'=', ..])),
-        Some(Row::BareHit(number)) => {
+    let is_context_of = |(line, next): (&[u8], &[u8])| match dialect.parse(next, b"") {
+        Some(Printed::Hit { name, .. }) => matches!(line.strip_prefix(name), Some([b'-' | b'=', ..])),
+        Some(Printed::BareHit(number)) => {
             matches!(leading_number(line), Some((before, [b'-', ..])) if before + 1 == number)
         }
         _ => false,
     };
-    style.has_context |= sample.lines().zip(sample.lines().skip(1)).take(20).any(is_context_of);
-    let evidence = Evidence::of(sample, style)?;
+    dialect.has_context |= sample.lines().zip(sample.lines().skip(1)).take(20).any(is_context_of);
+    let evidence = Evidence::of(sample, dialect)?;
     let is_so = if evidence.hits > evidence.bare_hits {
         // A linter's findings, a log's lines and a test's verdicts may start with a place too.
         sample.runs_a_search()
             || evidence.messages * 2 <= evidence.hits && evidence.falls * 4 <= evidence.hits
     } else {
         sample.runs_a_search()
-            || sample.lines().next().is_some_and(is_path)
+            || sample.lines().next().is_some_and(|line| dialect.is_heading(line))
             || evidence.falls == 0 && evidence.skips > 8
     };
-    style = Style { has_bare_numbers: evidence.bare_hits > 0, is_certain, ..style };
-    is_so.then(|| Recognised::surely(Search { style, ..Search::default() }))
+    dialect = Dialect {
+        has_names: evidence.hits > 0,
+        has_bare_numbers: evidence.bare_hits > 0,
+        is_certain,
+        ..dialect
+    };
+    is_so.then(|| Recognised::surely(Search { dialect, ..Search::default() }))
 }
 
 fn has_no_colon(line: &[u8]) -> bool {
@@ -80,7 +95,11 @@ fn has_no_colon(line: &[u8]) -> bool {
 /// The command is a search, and whatever else it runs only passes the hits on.
 fn only_searches(hints: &Hints) -> bool {
     let is = |meaning, program: &str| rules::is(meaning, program.as_bytes());
-    hints.programs().next().is_some_and(|program| is(Meaning::Searcher, program))
+    let Some((first, command)) = hints.programs().next().zip(hints.command.as_ref()) else { return false };
+    let rest = command.split_once(first).map_or("", |(_, rest)| rest.trim_end());
+    is(Meaning::Searcher, first)
+        && !rest.contains([';', '\n'])
+        && !rest.contains("&&")
         && hints.programs().all(|program| is(Meaning::Searcher, program) || is(Meaning::Filter, program))
 }
 
@@ -104,25 +123,25 @@ struct Evidence {
 
 impl Evidence {
     /// `None` if too few of the lines could be a search's.
-    fn of(sample: &Sample, style: Style) -> Option<Self> {
+    fn of(sample: &Sample, dialect: Dialect) -> Option<Self> {
         let (mut evidence, mut last, mut last_number) = (Self::default(), &b""[..], None);
         let mut others_left = sample.len() / 4;
         for line in sample.lines() {
-            let (name, number) = match style.parse(line, last) {
-                Some(Row::Hit { name, number, text }) if style.is_evidence(name, text) => {
+            let (name, number) = match dialect.parse(line, last) {
+                Some(Printed::Hit { name, number, text }) if dialect.is_evidence(name, text) => {
                     evidence.hits += 1;
                     evidence.messages += usize::from(is_message(text));
                     (name, number)
                 }
-                Some(Row::BareHit(number)) => {
+                Some(Printed::BareHit(number)) => {
                     evidence.bare_hits += 1;
                     (last, Some(number))
                 }
-                Some(Row::Hit { .. }) => {
+                Some(Printed::Hit { .. }) => {
                     evidence.doubtful_hits += 1;
                     continue;
                 }
-                Some(Row::Context) => continue,
+                Some(Printed::Context) => continue,
                 None if is_path(line) => (line, None),
                 _ => {
                     others_left = others_left.checked_sub(1)?;
@@ -140,7 +159,7 @@ impl Evidence {
     }
 }
 
-impl Style {
+impl Dialect {
     /// Whether a hit could hardly be anything else.
     fn is_evidence(&self, name: &[u8], text: &[u8]) -> bool {
         // `grep -c` prints counts, and a test's id has `::` in it.
@@ -164,11 +183,11 @@ impl Search {
     fn is_believable(&self, name: &[u8], text: &[u8]) -> bool {
         let has_column = || leading_number(text).is_some();
         let is_report = is_message(text)
-            && (self.has_other_output || has_column() || !self.style.has_numbers)
+            && (self.has_other_output || has_column() || !self.dialect.has_numbers)
             || text.starts_with(b":") && self.has_other_output;
         let is_complaint =
             text.starts_with(b" ") && rules::is(Meaning::Searcher, name) && !name.contains(&b'/');
-        !is_complaint && (self.style.is_certain || !is_report && !is_other_output(name, text))
+        !is_complaint && (self.dialect.is_certain || !is_report && !is_other_output(name, text))
     }
 
     /// Takes a line that is neither a hit nor context.
@@ -179,7 +198,7 @@ impl Search {
             return Ownership::Own;
         } else if rules::is(Meaning::SearchRemark, line) {
             return Ownership::Foreign;
-        } else if self.style.has_bare_numbers && (Style { has_numbers: true, ..self.style }).is_name(line) {
+        } else if self.dialect.is_heading(line) {
             line.clone_into(&mut self.heading);
             return if self.has_other_output { Ownership::Foreign } else { Ownership::Own };
         }
@@ -191,8 +210,8 @@ impl Search {
 
 impl Reader for Search {
     fn read_line(&mut self, line: &Line) -> Ownership {
-        match self.style.parse(line.text, &self.last) {
-            Some(Row::Hit { name, text, .. }) => {
+        match self.dialect.parse(line.text, &self.last) {
+            Some(Printed::Hit { name, text, .. }) => {
                 if name != self.last {
                     if !self.is_believable(name, text) {
                         return self.read_other(line.text);
@@ -202,12 +221,12 @@ impl Reader for Search {
                 }
                 self.files.add_as(self.last_key, name, line.number);
             }
-            Some(Row::BareHit(_)) if self.heading.is_empty() => self.unnamed += 1,
-            Some(Row::BareHit(_)) => _ = self.files.add(&self.heading, line.number),
-            Some(Row::Context) => {}
+            Some(Printed::BareHit(_)) if self.heading.is_empty() => self.unnamed += 1,
+            Some(Printed::BareHit(_)) => _ = self.files.add(&self.heading, line.number),
+            Some(Printed::Context) => {}
             None => return self.read_other(line.text),
         }
-        if self.style.is_certain { Ownership::Proven } else { Ownership::Own }
+        if self.dialect.is_certain { Ownership::Proven } else { Ownership::Own }
     }
 
     fn begin_part(&mut self, _: &Line, _: &[u8]) {

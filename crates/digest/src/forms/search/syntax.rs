@@ -9,7 +9,9 @@ const MAX_NAME_BYTES: usize = 400;
 
 /// How the lines of one search are written.
 #[derive(Clone, Copy, Default)]
-pub struct Style {
+pub struct Dialect {
+    /// Lines start with the name of their file.
+    pub has_names: bool,
     /// A line's number follows the name of its file.
     pub has_numbers: bool,
     /// Lines start with their number, and a file's name stands above them or nowhere.
@@ -20,7 +22,8 @@ pub struct Style {
     pub is_certain: bool,
 }
 
-pub enum Row<'a> {
+/// What a line of a search is.
+pub enum Printed<'a> {
     /// The name of its file, and its text.
     Hit {
         name: &'a [u8],
@@ -32,10 +35,10 @@ pub enum Row<'a> {
     Context,
 }
 
-impl Style {
+impl Dialect {
     /// `last` is the name in the latest hit, which most lines repeat.
     #[inline]
-    pub fn parse<'a>(&self, line: &'a [u8], last: &[u8]) -> Option<Row<'a>> {
+    pub fn parse<'a>(&self, line: &'a [u8], last: &[u8]) -> Option<Printed<'a>> {
         if !last.is_empty()
             && let Some(rest) = line.strip_prefix(last)
             && let Some(row) = self.after_name(&line[..last.len()], rest)
@@ -45,16 +48,17 @@ impl Style {
         match leading_number(line).filter(|_| self.has_bare_numbers) {
             // A time of day is no line number.
             Some((..24, [b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', ..])) => None,
-            Some((number, [b':', ..])) => Some(Row::BareHit(number)),
+            Some((number, [b':', ..])) => Some(Printed::BareHit(number)),
             Some((_, [b'-', rest @ ..])) if self.has_context && after_number(rest, b'-').is_none() => {
-                Some(Row::Context)
+                Some(Printed::Context)
             }
-            _ if line == b"--" => Some(Row::Context),
-            _ => self.parse_named(line),
+            _ if line == b"--" => Some(Printed::Context),
+            _ if self.has_names => self.parse_named(line),
+            _ => None,
         }
     }
 
-    fn parse_named<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
+    fn parse_named<'a>(&self, line: &'a [u8]) -> Option<Printed<'a>> {
         let start = &line[..line.len().min(MAX_NAME_BYTES)];
         // A path of Windows has a colon after its drive.
         let drive = if matches!(line, [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
@@ -78,11 +82,11 @@ impl Style {
         let is_hit = has_extension(before)
             && !before[shortest.len()..].contains(&b' ')
             && !context_names.map(without_quotes).any(has_extension);
-        end.filter(|_| is_hit).map_or(Some(Row::Context), |end| self.after_name(before, &line[end..]))
+        end.filter(|_| is_hit).map_or(Some(Printed::Context), |end| self.after_name(before, &line[end..]))
     }
 
     #[inline]
-    fn after_name<'a>(&self, name: &'a [u8], rest: &'a [u8]) -> Option<Row<'a>> {
+    fn after_name<'a>(&self, name: &'a [u8], rest: &'a [u8]) -> Option<Printed<'a>> {
         let (&separator, mut text) = rest.split_first()?;
         let mut number = None;
         if self.has_numbers {
@@ -90,14 +94,19 @@ impl Style {
             (number, text) = (Some(digits), after.strip_prefix(&[separator])?);
         }
         match separator {
-            b':' => Some(Row::Hit { name, number, text }),
-            b'-' | b'=' if self.has_context => Some(Row::Context),
+            b':' => Some(Printed::Hit { name, number, text }),
+            b'-' | b'=' if self.has_context => Some(Printed::Context),
             _ => None,
         }
     }
 
+    /// Whether a line could be the name above a file's hits.
+    pub fn is_heading(&self, line: &[u8]) -> bool {
+        self.has_bare_numbers && Self { has_numbers: true, ..*self }.is_name(line)
+    }
+
     /// Whether there is reason enough to take it for the name of a file.
-    pub fn is_name(&self, written: &[u8]) -> bool {
+    fn is_name(&self, written: &[u8]) -> bool {
         let name = without_quotes(written);
         let is_plausible = || {
             name.first().is_some_and(|byte| !b" \t[(#-'\"{<".contains(byte))

@@ -104,6 +104,7 @@ rules! {
     Filter "head", "Unix", ["head"], not ["headless"];
     Filter "tail", "Unix", ["tail"], not ["tailwind"];
     Filter "sort", "Unix", ["sort"], not ["isort"];
+    Filter "sed", "Unix", ["sed"], not ["sedan"];
     Filter "cut", "Unix", ["cut"], not ["cute"];
     Filter "true", "Unix", ["true"], not ["truer"];
     SearchRemark "^grep: {}", "grep", ["grep: a.png: binary file matches"], not ["grep:1:a"];
