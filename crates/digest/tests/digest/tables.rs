@@ -55,6 +55,15 @@ fn several_results_are_several_tables() {
 }
 
 #[test]
+fn each_aligned_table_is_watched_in_all_its_columns() {
+    let pod = |n| format!("web-{n:<9} 1/1     {:12} 0", if n == 300 { "Evicted" } else { "Running" });
+    let services = times(400, |n| format!("svc-{n:<9} ClusterIP   10.0.0.{n}"));
+    let text =
+        format!("NAME   READY   STATUS   RESTARTS\n{}\nNAME   TYPE   ADDRESS\n{services}", times(700, pod));
+    assert_shows(&digest(text, 2000), &[&pod(300), "700 rows below", "400 rows below", "NAME   TYPE"]);
+}
+
+#[test]
 fn a_second_header_that_nothing_sets_apart_is_shown_and_is_not_called_a_row() {
     let rows = times(900, |n| format!("{n},{},7", word(n)));
     let shown = digest(format!("id,name,size\n{rows}key,city,zip\n{rows}"), 2000);

@@ -27,8 +27,10 @@ const LINES_OF_EACH: usize = 4;
 
 struct Tables {
     separator: Separator,
-    /// How many fields most rows have, and how many of them are watched.
-    usual: (usize, usize),
+    /// How many fields most rows have.
+    usual_width: usize,
+    /// Where spaces part the columns, those at the end may be free text, and are not watched.
+    max_watched: usize,
     tables: Vec<Rows>,
     /// The header and the first rows of each.
     tops: Vec<Vec<Excerpt>>,
@@ -57,16 +59,16 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         return None;
     }
     let width = |separator: Separator, line: &[u8]| separator.fields(line).count();
+    // There may be several tables, so a row is compared with the one before it.
+    let is_regular = |separator: Separator, least: usize| {
+        let mut last = 0;
+        sample.mostly(0.85, |line| {
+            is_ruling(line) || std::mem::replace(&mut last, width(separator, line)) == last && last >= least
+        })
+    };
     let is_so = |&separator: &Separator| {
         let least = if middle.contains(&b' ') { 3 } else { 2 };
-        // There may be several tables, so a row is compared with the one before it.
-        let mut last = 0;
-        let is_like_last = |line: &[u8]| {
-            is_ruling(line) || std::mem::replace(&mut last, width(separator, line)) == last && last >= least
-        };
-        width(separator, middle) >= least
-            && !separator.is_punctuation(middle)
-            && sample.mostly(0.85, is_like_last)
+        width(separator, middle) >= least && !separator.is_punctuation(middle) && is_regular(separator, least)
     };
     let is_spaced = || {
         !middle.ends_with(b";")
@@ -78,13 +80,18 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         .filter(is_so)
         .max_by_key(|&separator| (separator != Separator::Byte(b','), width(separator, middle)))
         .or_else(|| is_spaced().then_some(Separator::Spaces))?;
-    let mut widths: Vec<_> = sample.lines().map(|line| width(separator, line)).collect();
-    widths.sort_unstable();
-    let (few, many) = (widths[widths.len() / 10], widths[widths.len() * 9 / 10]);
+    let max_watched = if separator != Separator::Spaces || is_regular(separator, 1) {
+        usize::MAX
+    } else {
+        let mut widths: Vec<_> = sample.lines().map(|line| width(separator, line)).collect();
+        widths.sort_unstable();
+        widths[widths.len() / 10].saturating_sub(2).max(1)
+    };
     let (tables, tops, tokens) = Default::default();
     Some(Recognised::surely(Tables {
         separator,
-        usual: (width(separator, middle), if few == many { few } else { few.saturating_sub(2).max(1) }),
+        usual_width: width(separator, middle),
+        max_watched,
         tables,
         tops,
         heading: None,
@@ -123,8 +130,7 @@ impl Tables {
     }
 
     fn begin_table(&mut self, width: usize, first_number: u64, top: Vec<Excerpt>) -> &mut Rows {
-        let watched = if self.separator == Separator::Spaces { self.usual.1 } else { width };
-        self.tables.push(Rows::new(self.separator, width, watched, first_number));
+        self.tables.push(Rows::new(self.separator, width, width.min(self.max_watched), first_number));
         self.tops.push(top);
         self.is_after_misfit = false;
         let last = self.tables.len() - 1;
@@ -147,7 +153,7 @@ impl Tables {
             && self.tables.len() < MAX_TABLES
         {
             let is_header = heading.is_underlined || !may_be_heading;
-            let width = if is_delimited { heading.width } else { self.usual.0 };
+            let width = if is_delimited { heading.width } else { self.tokens.len() };
             let table = self.begin_table(width, heading.line.number, vec![heading.line.clone()]);
             table.count.least = u64::from(!is_header);
             table.header = is_header.then_some(heading.line);
@@ -198,8 +204,8 @@ impl Reader for Tables {
             self.heading = Some(Heading { line: line.excerpt(), width, is_set_apart, is_underlined: false });
             return Ownership::Foreign;
         }
-        if self.tables.is_empty() && self.fits(line, self.usual.0) {
-            self.begin_table(self.usual.0, line.number, Vec::new());
+        if self.tables.is_empty() && self.fits(line, self.usual_width) {
+            self.begin_table(self.usual_width, line.number, Vec::new());
         }
         let fits = self.tables.last().is_some_and(|table| self.fits(line, table.width));
         let Some((table, top)) = self.tables.last_mut().zip(self.tops.last_mut()).filter(|_| fits) else {

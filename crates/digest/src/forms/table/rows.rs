@@ -25,7 +25,7 @@ pub struct Rows {
     separator: Separator,
     /// How many fields a row has.
     pub width: usize,
-    /// So many of them are watched. Where spaces part the columns, those at the end may be free text.
+    /// So many of them are watched.
     watched: usize,
     pub header: Option<Excerpt>,
     /// The header, or else the first row.
@@ -70,6 +70,7 @@ impl Rows {
     /// `tokens` are those of its fields.
     pub fn add(&mut self, line: &Line, tokens: &mut Vec<Token>) {
         self.count.least += 1;
+        self.has_numbers = self.has_numbers || tokens.iter().any(|token| !token.number.is_nan());
         if self.failures.len() <= MAX_FAILURES
             && tokens.iter().any(|token| token.number.is_nan())
             && has_failure_word(line.text)
@@ -83,7 +84,6 @@ impl Rows {
             *has_risen |= token.number > *last;
             *has_fallen |= token.number < *last;
             *last = token.number;
-            self.has_numbers |= !last.is_nan();
         }
         self.keep_watched(line.text, tokens);
         if !self.watch.observe(tokens, line.number) {
