@@ -27,7 +27,7 @@ const NOTE_BYTES: usize = "[...  ...]\n".len();
 pub type Size<'a> = (&'a [u8], u64);
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct PathNode {
     /// A hash of its whole path.
     key: Key,
     /// How many paths lie under it and under none of its children.
@@ -44,7 +44,7 @@ struct Node {
 
 pub struct Tree {
     /// The first is the root. Each comes after its parent.
-    nodes: Vec<Node>,
+    nodes: Vec<PathNode>,
     names: Vec<u8>,
     indices: HashMap<Key, u32>,
     sizes: HashMap<Key, (String, u64)>,
@@ -60,7 +60,7 @@ impl Default for Tree {
     fn default() -> Self {
         let (names, sizes, last_text, last_path) = Default::default();
         Self {
-            nodes: vec![Node::default()],
+            nodes: vec![PathNode::default()],
             names,
             indices: HashMap::with_capacity_and_hasher(MAX_NODES / 4, Default::default()),
             sizes,
@@ -151,13 +151,13 @@ impl Tree {
                 let (name_start, name_length) = (self.names.len() as u32, name.len() as u16);
                 let depth = parent.depth + 1;
                 parent.children += 1;
-                self.nodes.push(Node {
+                self.nodes.push(PathNode {
                     key,
                     parent: at as u32,
                     name_start,
                     name_length,
                     depth,
-                    ..Node::default()
+                    ..PathNode::default()
                 });
                 self.names.extend_from_slice(name);
                 *entry.insert(next)
@@ -173,7 +173,7 @@ impl Tree {
         if self.last_path.len() < depth {
             return self.nodes[last].own_paths += 1;
         }
-        let Node { key, parent, .. } = self.nodes[last];
+        let PathNode { key, parent, .. } = self.nodes[last];
         self.nodes[parent as usize].own_paths += 1;
         if let Some((written, bytes)) = size {
             self.sizes.insert(key, (lossy(written).into(), bytes));
@@ -181,7 +181,7 @@ impl Tree {
         }
     }
 
-    fn name(&self, node: &Node) -> &[u8] {
+    fn name(&self, node: &PathNode) -> &[u8] {
         &self.names[node.name_start as usize..][..node.name_length.into()]
     }
 
@@ -202,7 +202,7 @@ impl Tree {
     #[cold]
     fn forget_deepest_level(&mut self) {
         self.max_depth = self.nodes.iter().map(|node| node.depth).max().unwrap_or(1) - 1;
-        let (mut nodes, mut names, mut moved_to) = (Vec::<Node>::new(), Vec::new(), Vec::new());
+        let (mut nodes, mut names, mut moved_to) = (Vec::<PathNode>::new(), Vec::new(), Vec::new());
         self.indices.clear();
         for node in &self.nodes {
             moved_to.push(nodes.len() as u32);
@@ -214,7 +214,7 @@ impl Tree {
             }
             let children = if node.depth == self.max_depth { 0 } else { node.children };
             self.indices.insert(node.key, nodes.len() as u32);
-            nodes.push(Node { parent, children, name_start: names.len() as u32, ..*node });
+            nodes.push(PathNode { parent, children, name_start: names.len() as u32, ..*node });
             names.extend_from_slice(self.name(node));
         }
         self.last_path.truncate(self.max_depth.into());

@@ -64,6 +64,14 @@ fn each_aligned_table_is_watched_in_all_its_columns() {
 }
 
 #[test]
+fn aligned_lines_of_a_later_output_are_not_counted_as_rows() {
+    let rows = times(900, |n| format!("{n:6}   {:12}   7", word(n)));
+    let log = times(9, |n| format!("now checking the {} of all the rows", word(n)));
+    let shown = digest(format!("id   name   size\n{rows}{log}took   3 s   in all\n"), 2000);
+    assert_shows(&shown, &["[... 900 rows below the header"]);
+}
+
+#[test]
 fn a_second_header_that_nothing_sets_apart_is_shown_and_is_not_called_a_row() {
     let rows = times(900, |n| format!("{n},{},7", word(n)));
     let shown = digest(format!("id,name,size\n{rows}key,city,zip\n{rows}"), 2000);

@@ -3,7 +3,7 @@
 use super::importance::{Cut, rank};
 use super::standouts::Standouts;
 use super::tokens::Listener;
-use super::tree::{MAX_FIELDS, MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Standing, Tree, Type};
+use super::tree::{JsonTree, MAX_FIELDS, MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Standing, Type};
 use super::unescape::Unescaper;
 use crate::text::key::hash_of;
 use crate::{Digest, Digested, Options};
@@ -40,7 +40,7 @@ struct Open {
 
 #[derive(Default)]
 pub struct Builder {
-    tree: Tree,
+    tree: JsonTree,
     standouts: Standouts,
     open: Vec<Open>,
     /// How many containers are open that are not being read.
@@ -75,7 +75,7 @@ impl Builder {
         builder
     }
 
-    pub fn finish(mut self) -> Tree {
+    pub fn finish(mut self) -> JsonTree {
         self.keep_last_figure();
         self.open[1..].iter().for_each(|open| self.tree.nodes[open.node].is_unfinished = true);
         // Only now is it known how much of the whole each text is, and whether the first record was one of many.
@@ -197,7 +197,7 @@ impl Builder {
         let costs = ranks.iter().zip(&self.tree.nodes).enumerate();
         let costs = costs.map(|(at, (rank, node))| (rank.tier, at, node.bytes() + NODE_BYTES));
         let cut = Cut::within(costs, self.kept_bytes);
-        let (Tree { nodes, source, .. }, mut open) = (&mut self.tree, self.open.iter_mut().peekable());
+        let (JsonTree { nodes, source, .. }, mut open) = (&mut self.tree, self.open.iter_mut().peekable());
         let (mut kept, mut end) = (0, 0);
         for at in 0..nodes.len() {
             let (node, still_open) = (nodes[at], open.next_if(|open| open.node == at));

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::tree::{Node, Tree, Type};
-use super::values::{LOOKS, Look, is_hash, look_of};
+use super::tree::{JsonTree, Node, Type};
+use super::values::{APPEARANCES, Appearance, appearance_of, is_hash};
 use crate::text::key::{Key, combine, hash_of};
 
 const MIN_RECORDS: usize = 3;
 /// The columns are told from so many records, spread over the list.
 const SAMPLED_RECORDS: usize = 32;
-const MAX_CANDIDATES: usize = 256;
+const MAX_PATHS: usize = 256;
 const MAX_KEYS_ON_PATH: usize = 5;
 /// A longer array or a larger object inside a record is a list in its own right, and gives the record no columns.
 pub const MAX_INNER_ITEMS: u64 = 16;
@@ -34,11 +34,11 @@ pub struct Column {
 }
 
 /// What the sampled records have at one path.
-struct Candidate {
+struct Sightings {
     path: Vec<usize>,
     /// For each record, a hash of its values, or 0 if it has none or `null`.
     hashes: [u32; SAMPLED_RECORDS],
-    looks: [usize; LOOKS.len()],
+    appearances: [usize; APPEARANCES.len()],
     bytes: usize,
     is_in_array: bool,
 }
@@ -47,7 +47,7 @@ struct Candidate {
 struct Field {
     path: Vec<usize>,
     hashes: [u32; SAMPLED_RECORDS],
-    look: Look,
+    appearance: Appearance,
     /// How many records have it, and how many different values those have.
     present: usize,
     distinct: usize,
@@ -56,8 +56,8 @@ struct Field {
 }
 
 struct Survey<'a> {
-    tree: &'a Tree,
-    candidates: Vec<Candidate>,
+    tree: &'a JsonTree,
+    sightings: Vec<Sightings>,
     by_path: HashMap<Key, usize>,
     path: Vec<usize>,
 }
@@ -69,7 +69,7 @@ pub fn is_entered(node: &Node) -> bool {
 
 /// In the order of their ranks. `None` if the items of `list` are better shown whole. The records of a map may
 /// have no columns, and are then known by their keys alone.
-pub fn choose(tree: &Tree, list: usize) -> Option<Vec<Column>> {
+pub fn choose(tree: &JsonTree, list: usize) -> Option<Vec<Column>> {
     let is_map = tree.nodes[list].value_type == Type::Object;
     let is_record = |&at: &usize| {
         tree.nodes[at].value_type == Type::Object || is_map && tree.nodes[at].value_type == Type::Array
@@ -78,17 +78,17 @@ pub fn choose(tree: &Tree, list: usize) -> Option<Vec<Column>> {
         tree.children(list).filter(is_record).filter(|&at| !tree.nodes[at].is_unfinished).collect();
     (records.len() >= MIN_RECORDS).then_some(())?;
     let sampled = records.len().min(SAMPLED_RECORDS);
-    let mut survey = Survey { tree, candidates: Vec::new(), by_path: HashMap::default(), path: Vec::new() };
+    let mut survey = Survey { tree, sightings: Vec::new(), by_path: HashMap::default(), path: Vec::new() };
     for nth in 0..sampled {
         let record = records[nth * records.len() / sampled];
         if tree.nodes[record].value_type == Type::Object {
             survey.visit(record, nth, 0, false);
         }
     }
-    let mut fields: Vec<_> = survey.candidates.into_iter().map(Field::from).collect();
+    let mut fields: Vec<_> = survey.sightings.into_iter().map(Field::from).collect();
     // A member that few records have, or that is the same in all, says nothing of each.
     fields.retain(|field| field.present * 5 >= sampled && (field.distinct > 1 || field.present < sampled));
-    let mut choice = Choice { tree, sampled, fields, columns: Vec::new() };
+    let mut choice = ColumnChoice { tree, sampled, fields, columns: Vec::new() };
     choice.take_all(is_map, tree.nodes[list].size)?;
     choice.columns.sort_by_key(|column| column.rank);
     Some(choice.columns)
@@ -114,45 +114,61 @@ impl Survey<'_> {
 
     fn count(&mut self, node: &Node, record: usize, id: Key, is_in_array: bool) {
         let (value, is_word) = (self.tree.value(node), node.value_type == Type::Word);
-        let is_past_limit = self.candidates.len() == MAX_CANDIDATES && !self.by_path.contains_key(&id);
+        let is_past_limit = self.sightings.len() == MAX_PATHS && !self.by_path.contains_key(&id);
         if value.is_empty() || is_word && value == b"null" || is_past_limit {
             return;
         }
         let position = *self.by_path.entry(id).or_insert_with(|| {
-            let (hashes, looks, bytes) = Default::default();
-            self.candidates.push(Candidate { path: self.path.clone(), hashes, looks, bytes, is_in_array });
-            self.candidates.len() - 1
+            let (hashes, appearances, bytes) = Default::default();
+            self.sightings.push(Sightings {
+                path: self.path.clone(),
+                hashes,
+                appearances,
+                bytes,
+                is_in_array,
+            });
+            self.sightings.len() - 1
         });
-        let candidate = &mut self.candidates[position];
+        let seen = &mut self.sightings[position];
         let hash = hash_of(&value[..value.len().min(MAX_NAME_BYTES)]);
-        candidate.hashes[record] = combine(candidate.hashes[record].into(), hash) as u32 | 1;
-        candidate.looks[if is_word { Look::Short } else { look_of(value) } as usize] += 1;
-        candidate.bytes += value.len();
+        seen.hashes[record] = combine(seen.hashes[record].into(), hash) as u32 | 1;
+        seen.appearances[if is_word { Appearance::Short } else { appearance_of(value) } as usize] += 1;
+        seen.bytes += value.len();
     }
 }
 
-impl From<Candidate> for Field {
-    fn from(Candidate { path, hashes, looks, bytes, is_in_array }: Candidate) -> Self {
+impl From<Sightings> for Field {
+    fn from(Sightings { path, hashes, appearances, bytes, is_in_array }: Sightings) -> Self {
         let mut values: Vec<_> = hashes.into_iter().filter(|&hash| hash != 0).collect();
         let present = values.len();
         values.sort_unstable();
         values.dedup();
         // What people write is often one word, or opens with code.
-        let votes = |&look: &Look| looks[look as usize] * if look == Look::Prose { 3 } else { 1 };
-        let look = LOOKS.into_iter().max_by_key(votes).unwrap_or(Look::Short);
-        Self { path, hashes, look, present, distinct: values.len(), mean_bytes: bytes / present, is_in_array }
+        let votes = |&appearance: &Appearance| {
+            appearances[appearance as usize] * if appearance == Appearance::Prose { 3 } else { 1 }
+        };
+        let appearance = APPEARANCES.into_iter().max_by_key(votes).unwrap_or(Appearance::Short);
+        Self {
+            path,
+            hashes,
+            appearance,
+            present,
+            distinct: values.len(),
+            mean_bytes: bytes / present,
+            is_in_array,
+        }
     }
 }
 
-struct Choice<'a> {
-    tree: &'a Tree,
+struct ColumnChoice<'a> {
+    tree: &'a JsonTree,
     sampled: usize,
     /// Those that are still to be had.
     fields: Vec<Field>,
     columns: Vec<Column>,
 }
 
-impl Choice<'_> {
+impl ColumnChoice<'_> {
     fn take_all(&mut self, is_map: bool, records: u64) -> Option<()> {
         let (tree, sampled) = (self.tree, self.sampled);
         let leaf = |field: &Field| &tree.nodes[field.path[field.path.len() - 1]];
@@ -168,13 +184,13 @@ impl Choice<'_> {
         let is_named = is_map
             || self.take(0, false, |field| {
                 let fits = is_in_most(field) && is_varied(field) && field.mean_bytes <= MAX_NAME_BYTES;
-                (fits && field.look != Look::Opaque && field.path.len() <= 2).then_some(())?;
+                (fits && field.appearance != Appearance::Opaque && field.path.len() <= 2).then_some(())?;
                 Some((field.path.len(), naming(field)?, leaf(field).key_length))
             });
         let mut has_prose = false;
         for nth in 0..MAX_PROSE_COLUMNS as u16 {
             has_prose |= self.take(nth + u16::from(is_named), true, |field| {
-                (field.look == Look::Prose && is_varied(field) && !leaf(field).is_container())
+                (field.appearance == Appearance::Prose && is_varied(field) && !leaf(field).is_container())
                     .then_some((field.path.len(), field.mean_bytes))
             });
         }
@@ -194,17 +210,17 @@ impl Choice<'_> {
             (is_known || has_prose).then_some(())?;
         }
         self.take(0, false, |field| {
-            (field.look == Look::Version && is_in_most(field))
+            (field.appearance == Appearance::Version && is_in_most(field))
                 .then_some((field.path.len(), Reverse(field.distinct)))
         });
 
         // Of an inner object, such as the author of each comment, one member is enough. So is one time.
         for rank in 1..=MAX_SHORT_COLUMNS as u16 {
             let is_taken = self.take(rank, false, |field| {
-                let order = match (field.look, leaf(field).value_type) {
-                    (Look::Opaque | Look::Code, _) => return None,
+                let order = match (field.appearance, leaf(field).value_type) {
+                    (Appearance::Opaque | Appearance::Code, _) => return None,
                     _ if field.mean_bytes > MAX_SHORT_BYTES => return None,
-                    (Look::Time, _) => 4,
+                    (Appearance::Time, _) => 4,
                     (_, Type::Word) => 3 + usize::from(field.mean_bytes > 6) * 2,
                     _ => usize::from(naming(field).is_none()),
                 };
@@ -215,11 +231,11 @@ impl Choice<'_> {
                 ))
             });
             let Some(Column { path, .. }) = self.columns.last().filter(|_| is_taken) else { break };
-            let was_time = look_of(tree.value(&tree.nodes[path[path.len() - 1]])) == Look::Time;
+            let was_time = appearance_of(tree.value(&tree.nodes[path[path.len() - 1]])) == Appearance::Time;
             let outer_keys = |path: &[usize]| tree.path_hash(&path[..path.len() - 1]);
             let object = Some(outer_keys(path)).filter(|_| path.len() > 1);
             self.fields.retain(|field| {
-                Some(outer_keys(&field.path)) != object && !(was_time && field.look == Look::Time)
+                Some(outer_keys(&field.path)) != object && !(was_time && field.appearance == Appearance::Time)
             });
         }
         Some(())

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::columns::{self, Column, MAX_INNER_ITEMS, is_entered};
-use super::tree::{MAX_FIELDS, Node, Standing, Tree, Type};
+use super::tree::{JsonTree, MAX_FIELDS, Node, Standing, Type};
 use super::values::{is_hash, is_opaque};
 
 pub type Tier = u16;
@@ -84,7 +84,7 @@ struct Context {
 }
 
 /// Whether the children of `parent` are a list, and not the fields of a record.
-pub fn is_list(tree: &Tree, parent: usize) -> bool {
+pub fn is_list(tree: &JsonTree, parent: usize) -> bool {
     let Node { size, depth, value_type, .. } = tree.nodes[parent];
     match value_type {
         Type::Object => size > if depth == 1 { MAX_TOP_FIELDS } else { MAX_FIELDS },
@@ -95,7 +95,7 @@ pub fn is_list(tree: &Tree, parent: usize) -> bool {
     }
 }
 
-pub fn rank(tree: &Tree) -> Ranks {
+pub fn rank(tree: &JsonTree) -> Ranks {
     let mut ranks = Ranks { of_nodes: vec![Rank::default(); tree.nodes.len()], lists: HashMap::default() };
     ranks.rank_children(tree, 0, Context { is_last: true, ..Context::default() });
     ranks
@@ -111,7 +111,7 @@ impl Ranks {
         later_by >= STEP && !self.of_nodes[at].has_row
     }
 
-    fn rank_children(&mut self, tree: &Tree, above: usize, context: Context) {
+    fn rank_children(&mut self, tree: &JsonTree, above: usize, context: Context) {
         let (parent, base, least) = (&tree.nodes[above], context.base, self.of_nodes[above].in_full);
         let is_list = is_list(tree, above);
         let may_have_rows = is_list && base < NEVER / 2 && (!context.is_in_row || !is_entered(parent));
@@ -177,7 +177,7 @@ impl Ranks {
     }
 
     /// Brings what lies on a column's `path` below `at` forward to that `tier`.
-    fn promote(&mut self, tree: &Tree, at: usize, path: &[usize], tier: Tier, prose_tier: Tier) {
+    fn promote(&mut self, tree: &JsonTree, at: usize, path: &[usize], tier: Tier, prose_tier: Tier) {
         let (node, rank) = (&tree.nodes[at], &mut self.of_nodes[at]);
         rank.tier = rank.tier.min(tier);
         match (node.value_type, path) {
@@ -197,7 +197,7 @@ impl Ranks {
 
 /// What a member of a record costs, and what more its own members do.
 #[inline]
-fn of_field(tree: &Tree, node: &Node, parent: &Node, context: Context) -> (Tier, Tier) {
+fn of_field(tree: &JsonTree, node: &Node, parent: &Node, context: Context) -> (Tier, Tier) {
     let is_a_level = parent.depth > 0 && (node.has_key() || node.is_container());
     // A wrapper, as in `{"data":{"user":...}}`, adds no depth.
     let is_wrapped = parent.size == 1 && parent.depth > 1 && node.is_container() && !context.is_in_record;
@@ -217,7 +217,7 @@ fn of_row(node: &Node, parent: &Node) -> (Tier, Tier) {
 
 /// The same for any other item of a list.
 #[inline]
-fn of_item(tree: &Tree, node: &Node, parent: &Node) -> (Tier, Tier) {
+fn of_item(tree: &JsonTree, node: &Node, parent: &Node) -> (Tier, Tier) {
     let is_figure = || is_figure(tree, node);
     match distance(node, parent) {
         0 => (STEP, if node.index == 0 { 0 } else { STEP / 2 }),
@@ -239,7 +239,7 @@ fn doublings(distance: u64) -> Tier {
 }
 
 /// A number, a time or a version, under no name or under another such. A container that was not read counts too.
-fn is_figure(tree: &Tree, node: &Node) -> bool {
+fn is_figure(tree: &JsonTree, node: &Node) -> bool {
     let starts_with_digit =
         |text: &[u8]| text.first().is_none_or(|byte| byte.is_ascii_digit() || *byte == b'-');
     !matches!(node.value_type, Type::Array | Type::Object)

@@ -24,7 +24,7 @@ use crate::text::sample::Sample;
 use crate::text::split::MAX_WHOLE_BYTES;
 use crate::whole::Whole;
 use builder::Builder;
-use outline::Outline;
+use outline::JsonOutline;
 use tokens::{Listener, Tokenizer};
 
 pub const FORM: Form = Form { name: "json", why: "it is JSON, from one of its first lines on", recognise };
@@ -40,7 +40,7 @@ const BROKEN_END_BYTES: usize = 300;
 const BROKEN_OFF: &str = "[... the JSON breaks off here ...]";
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum Phase {
     /// So many bytes stand before it on its line.
     Before(usize),
     Inside,
@@ -54,7 +54,7 @@ enum State {
 }
 
 struct Json {
-    state: State,
+    state: Phase,
     tokenizer: Tokenizer,
     builder: Builder,
     /// What stands on its first line before it, and on its last line after it.
@@ -82,7 +82,7 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
             && goes_on_as_json(&bytes[at..])
     })?;
     let json = Json {
-        state: State::Before(at - line_start),
+        state: Phase::Before(at - line_start),
         tokenizer: Tokenizer::default(),
         builder: Builder::new(setup.options, setup.nesting),
         beside: Default::default(),
@@ -125,32 +125,32 @@ impl Json {
     /// Returns how many bytes it took, or `None` if it takes no more.
     fn take(&mut self, rest: &[u8]) -> Option<usize> {
         let (taken, state) = match (self.state, rest[0]) {
-            (State::Before(0), _) => (0, State::Inside),
-            (State::Before(left), byte) => {
+            (Phase::Before(0), _) => (0, Phase::Inside),
+            (Phase::Before(left), byte) => {
                 self.beside[0].push(byte);
-                (1, State::Before(left - 1))
+                (1, Phase::Before(left - 1))
             }
-            (State::Inside, _) => match self.tokenizer.read(rest, &mut self.builder) {
+            (Phase::Inside, _) => match self.tokenizer.read(rest, &mut self.builder) {
                 Ok(taken) => {
-                    (taken, if self.tokenizer.is_between_values() { State::After } else { State::Inside })
+                    (taken, if self.tokenizer.is_between_values() { Phase::After } else { Phase::Inside })
                 }
-                Err(taken) => (taken, State::Broken),
+                Err(taken) => (taken, Phase::Broken),
             },
-            (State::After, b'{' | b'[') | (State::AtLineStart, b'{') if self.beside[1].is_empty() => {
-                (0, State::Inside)
+            (Phase::After, b'{' | b'[') | (Phase::AtLineStart, b'{') if self.beside[1].is_empty() => {
+                (0, Phase::Inside)
             }
-            (State::After, b'\n') => (1, State::AtLineStart),
-            (State::After, byte) => {
+            (Phase::After, b'\n') => (1, Phase::AtLineStart),
+            (Phase::After, byte) => {
                 self.beside[1]
                     .extend((!byte.is_ascii_whitespace() || !self.beside[1].is_empty()).then_some(byte));
-                (1, if self.beside[1].len() > MAX_BYTES_BESIDE { State::Broken } else { State::After })
+                (1, if self.beside[1].len() > MAX_BYTES_BESIDE { Phase::Broken } else { Phase::After })
             }
-            (State::Broken, _) => {
+            (Phase::Broken, _) => {
                 let end = memchr(b'\n', rest);
                 self.broken_bytes = self.broken_bytes.saturating_add(end.unwrap_or(rest.len()));
-                end.map_or((rest.len(), State::Broken), |end| (end + 1, State::Abandoned))
+                end.map_or((rest.len(), Phase::Broken), |end| (end + 1, Phase::Abandoned))
             }
-            (State::AtLineStart | State::Abandoned, _) => return None,
+            (Phase::AtLineStart | Phase::Abandoned, _) => return None,
         };
         self.state = state;
         Some(taken)
@@ -183,10 +183,10 @@ impl Reader for Json {
 
     fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
         let Self { state, builder, beside, first, mut last, bytes, line_end, broken_bytes, .. } = *self;
-        let outline = Outline::new(builder.finish());
+        let outline = JsonOutline::new(builder.finish());
         let mut beside_bytes = beside[0].len() + beside[1].len();
         let [before, mut after] = beside.map(|text| visible(&text));
-        if !matches!(state, State::After | State::AtLineStart) {
+        if !matches!(state, Phase::After | Phase::AtLineStart) {
             // Records that were cut off, as by `head`, still say more in rows than their ends would.
             let is_mostly_json = bytes * 2 > whole.ends.total && broken_bytes <= BROKEN_END_BYTES;
             (outline.has_rows() && is_mostly_json).then_some(())?;
@@ -211,7 +211,7 @@ fn visible(text: &[u8]) -> String {
 }
 
 struct Outlined {
-    outline: Outline,
+    outline: JsonOutline,
     before: String,
     after: String,
     /// How many bytes of the source those two hold.

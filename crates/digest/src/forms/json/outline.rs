@@ -1,7 +1,7 @@
 //! Finds how much of a tree fits in a room.
 
 use super::importance::{BREADTH, Cut, NEVER, PROSE_BYTES, Ranks, Tier, rank};
-use super::tree::{Tree, Type};
+use super::tree::{JsonTree, Type};
 use super::writer::{MARKER_BYTES, Writer, Written, string_bytes};
 
 /// With less, a text is shown only by its size.
@@ -11,13 +11,13 @@ const ROW_FRAME_BYTES: usize = 16;
 const GAP_BYTES: usize = "[... key 2 of 4 omitted ...]".len();
 const MAX_TRIES: usize = 5;
 
-pub struct Outline {
-    tree: Tree,
+pub struct JsonOutline {
+    tree: JsonTree,
     ranks: Ranks,
 }
 
-impl Outline {
-    pub fn new(tree: Tree) -> Self {
+impl JsonOutline {
+    pub fn new(tree: JsonTree) -> Self {
         Self { ranks: rank(&tree), tree }
     }
 

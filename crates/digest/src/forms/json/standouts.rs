@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use memchr::memchr;
 
-use super::tree::{Node, Standing, Tree, Type};
+use super::tree::{JsonTree, Node, Standing, Type};
 use super::values::is_version;
 use crate::devices::tokens::Token;
 use crate::devices::watch::{Oddity, Slot};
@@ -111,7 +111,7 @@ impl Standouts {
     }
 
     /// Sets the standing of each scalar, by all that has been seen.
-    pub fn judge(&self, tree: &mut Tree) {
+    pub fn judge(&self, tree: &mut JsonTree) {
         let mut odd = Vec::new();
         for at in 0..tree.nodes.len() {
             let node = &tree.nodes[at];

@@ -20,7 +20,7 @@ pub trait Listener {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum Due {
     /// At the top, where another object or array may follow, as in JSON Lines.
     #[default]
     Between,
@@ -38,13 +38,13 @@ enum State {
 
 #[derive(Default)]
 pub struct Tokenizer {
-    state: State,
+    state: Due,
     brackets: Vec<u8>,
     word: Vec<u8>,
 }
 
 /// Finds the bytes that end a string or start an escape. One look at [`LANES`] bytes serves several short strings.
-struct Marks<'a> {
+struct StringMarks<'a> {
     block: &'a [u8],
     /// The stretch that was looked at last, and a bit for each mark in it.
     start: usize,
@@ -52,7 +52,7 @@ struct Marks<'a> {
     bits: u64,
 }
 
-impl Marks<'_> {
+impl StringMarks<'_> {
     /// `at` never goes back.
     #[inline(always)]
     fn first_from(&mut self, mut at: usize) -> Option<usize> {
@@ -78,29 +78,26 @@ fn leading_spaces(text: &[u8]) -> usize {
 
 impl Tokenizer {
     pub fn is_between_values(&self) -> bool {
-        self.state == State::Between
+        self.state == Due::Between
     }
 
     /// Returns how many bytes it took, which is all of them unless a value at the top ends. If they are not
     /// JSON, it fails with an offset in the line where that shows.
     pub fn read(&mut self, block: &[u8], listener: &mut impl Listener) -> Result<usize, usize> {
-        let (mut at, mut marks) = (0, Marks { block, start: 0, end: 0, bits: 0 });
+        let (mut at, mut marks) = (0, StringMarks { block, start: 0, end: 0, bits: 0 });
         while let Some(&byte) = block.get(at) {
             self.state = match (self.state, byte) {
-                (State::String { is_key, is_escaped }, _) => {
+                (Due::String { is_key, is_escaped }, _) => {
                     at = self.read_string(&mut marks, at, is_key, is_escaped, listener)?;
                     continue;
                 }
-                (state @ (State::KeyOrClose | State::Value | State::ValueOrClose), b'"') => {
-                    at = self.read_string(&mut marks, at + 1, state == State::KeyOrClose, false, listener)?;
+                (state @ (Due::KeyOrClose | Due::Value | Due::ValueOrClose), b'"') => {
+                    at = self.read_string(&mut marks, at + 1, state == Due::KeyOrClose, false, listener)?;
                     at += self.read_punctuation(&block[at..]);
                     continue;
                 }
-                (State::Word, _)
-                | (
-                    State::Value | State::ValueOrClose,
-                    b'0'..=b'9' | b'-' | b't' | b'f' | b'n' | b'N' | b'I',
-                ) => {
+                (Due::Word, _)
+                | (Due::Value | Due::ValueOrClose, b'0'..=b'9' | b'-' | b't' | b'f' | b'n' | b'N' | b'I') => {
                     at += self.read_word(&block[at..], listener).ok_or(at)?;
                     at += self.read_punctuation(&block[at..]);
                     continue;
@@ -109,26 +106,26 @@ impl Tokenizer {
                     at += 1 + leading_spaces(&block[at + 1..]);
                     continue;
                 }
-                (State::Between | State::Value | State::ValueOrClose, b'{' | b'[')
+                (Due::Between | Due::Value | Due::ValueOrClose, b'{' | b'[')
                     if self.brackets.len() < MAX_DEPTH =>
                 {
                     self.brackets.push(byte);
                     listener.open(byte);
-                    if byte == b'{' { State::KeyOrClose } else { State::ValueOrClose }
+                    if byte == b'{' { Due::KeyOrClose } else { Due::ValueOrClose }
                 }
-                (State::KeyOrClose | State::ValueOrClose | State::CommaOrClose, b'}' | b']')
+                (Due::KeyOrClose | Due::ValueOrClose | Due::CommaOrClose, b'}' | b']')
                     if (self.brackets.last() == Some(&b'{')) == (byte == b'}') =>
                 {
                     self.brackets.pop();
                     listener.close();
                     if self.brackets.is_empty() {
-                        self.state = State::Between;
+                        self.state = Due::Between;
                         return Ok(at + 1);
                     }
-                    State::CommaOrClose
+                    Due::CommaOrClose
                 }
-                (State::Colon, b':') => State::Value,
-                (State::CommaOrClose, b',') => self.after_comma(),
+                (Due::Colon, b':') => Due::Value,
+                (Due::CommaOrClose, b',') => self.after_comma(),
                 _ => return Err(at),
             };
             at += 1;
@@ -140,23 +137,23 @@ impl Tokenizer {
     #[inline(always)]
     fn read_punctuation(&mut self, rest: &[u8]) -> usize {
         self.state = match (self.state, rest) {
-            (State::Colon, [b':', ..]) => State::Value,
-            (State::CommaOrClose, [b',', ..]) => self.after_comma(),
+            (Due::Colon, [b':', ..]) => Due::Value,
+            (Due::CommaOrClose, [b',', ..]) => self.after_comma(),
             _ => return 0,
         };
         1 + usize::from(matches!(rest, [_, b' ', ..]))
     }
 
     #[inline(always)]
-    fn after_comma(&self) -> State {
-        if self.brackets.last() == Some(&b'{') { State::KeyOrClose } else { State::ValueOrClose }
+    fn after_comma(&self) -> Due {
+        if self.brackets.last() == Some(&b'{') { Due::KeyOrClose } else { Due::ValueOrClose }
     }
 
     /// Reads from `start` to the end of the string or of the block, and returns where it stopped.
     #[inline(always)]
     fn read_string(
         &mut self,
-        marks: &mut Marks,
+        marks: &mut StringMarks,
         start: usize,
         is_key: bool,
         is_escaped: bool,
@@ -170,10 +167,10 @@ impl Tokenizer {
                     listener.string_piece(&block[start..found], is_key);
                     self.state = if is_key {
                         listener.end_key();
-                        State::Colon
+                        Due::Colon
                     } else {
                         listener.end_string();
-                        State::CommaOrClose
+                        Due::CommaOrClose
                     };
                     return Ok(found + 1);
                 }
@@ -183,7 +180,7 @@ impl Tokenizer {
             }
         }
         listener.string_piece(&block[start..], is_key);
-        self.state = State::String { is_key, is_escaped: at > block.len() };
+        self.state = Due::String { is_key, is_escaped: at > block.len() };
         Ok(block.len())
     }
 
@@ -191,9 +188,9 @@ impl Tokenizer {
     fn read_word(&mut self, rest: &[u8], listener: &mut impl Listener) -> Option<usize> {
         // Most words are small whole numbers.
         let digits = rest.iter().take(20).take_while(|byte| byte.is_ascii_digit()).count();
-        if self.state != State::Word && rest.get(digits) == Some(&b',') {
+        if self.state != Due::Word && rest.get(digits) == Some(&b',') {
             listener.word(&rest[..digits]);
-            self.state = State::CommaOrClose;
+            self.state = Due::CommaOrClose;
             return Some(digits);
         }
         let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
@@ -203,7 +200,7 @@ impl Tokenizer {
         } else if length == rest.len() || !self.word.is_empty() {
             self.word.extend_from_slice(&rest[..length]);
         }
-        self.state = State::Word;
+        self.state = Due::Word;
         if length < rest.len() {
             let word = if self.word.is_empty() { &rest[..length] } else { &self.word };
             let is_number =
@@ -215,7 +212,7 @@ impl Tokenizer {
             }
             listener.word(word);
             self.word.clear();
-            self.state = State::CommaOrClose;
+            self.state = Due::CommaOrClose;
         }
         Some(length)
     }

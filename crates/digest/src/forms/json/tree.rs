@@ -15,7 +15,7 @@ pub enum Type {
     /// A number, `true`, `false` or `null`.
     Word,
     String,
-    /// A string that was digested as a text of its own. It holds an index into [`Tree::texts`].
+    /// A string that was digested as a text of its own. It holds an index into [`JsonTree::texts`].
     Text(u8),
     Array,
     Object,
@@ -39,9 +39,9 @@ pub struct Node {
     pub index: u64,
     /// How many children it has, or the length of the whole string.
     pub size: u64,
-    /// Where its key starts in [`Tree::source`]. Its value follows, and neither has quotes.
+    /// Where its key starts in [`JsonTree::source`]. Its value follows, and neither has quotes.
     pub start: u32,
-    /// The index after its last descendant, once [`Tree::link`] has run.
+    /// The index after its last descendant, once [`JsonTree::link`] has run.
     pub end: u32,
     /// It is 0 in an array.
     pub key_hash: u32,
@@ -60,7 +60,7 @@ pub struct Node {
 }
 
 #[derive(Default)]
-pub struct Tree {
+pub struct JsonTree {
     /// The first is the top, which holds one value, or many for JSON Lines.
     pub nodes: Vec<Node>,
     pub source: Vec<u8>,
@@ -88,7 +88,7 @@ impl Node {
     }
 }
 
-impl Tree {
+impl JsonTree {
     pub fn key(&self, node: &Node) -> &[u8] {
         &self.source[node.start as usize..][..node.key_length.into()]
     }

@@ -8,7 +8,7 @@ use crate::text::look::{contains, leading_number};
 const JUDGED_BYTES: usize = 160;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Look {
+pub enum Appearance {
     /// A name, a path, a status or a number.
     Short,
     Version,
@@ -21,15 +21,22 @@ pub enum Look {
     Opaque,
 }
 
-pub const LOOKS: [Look; 6] = [Look::Short, Look::Version, Look::Time, Look::Prose, Look::Code, Look::Opaque];
+pub const APPEARANCES: [Appearance; 6] = [
+    Appearance::Short,
+    Appearance::Version,
+    Appearance::Time,
+    Appearance::Prose,
+    Appearance::Code,
+    Appearance::Opaque,
+];
 
-pub fn look_of(string: &[u8]) -> Look {
+pub fn appearance_of(string: &[u8]) -> Appearance {
     let start = &string[..string.len().min(JUDGED_BYTES)];
     match start {
-        [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..] if start.len() <= 35 => return Look::Time,
-        _ if is_version(start) => return Look::Version,
-        _ if is_opaque(start) => return Look::Opaque,
-        [b'@', b'@', ..] => return Look::Code,
+        [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..] if start.len() <= 35 => return Appearance::Time,
+        _ if is_version(start) => return Appearance::Version,
+        _ if is_opaque(start) => return Appearance::Opaque,
+        [b'@', b'@', ..] => return Appearance::Code,
         _ => {}
     }
     let [spaces, beyond_ascii, plain] = count(start, |lanes| {
@@ -38,10 +45,10 @@ pub fn look_of(string: &[u8]) -> Look {
     // Python writes each character beyond ASCII as an escape.
     let is_escaped = start.starts_with(b"\\u") && !start.starts_with(b"\\u00");
     match () {
-        _ if is_escaped && start.len() > 36 => Look::Prose,
-        _ if spaces < 3 && beyond_ascii < 18 => Look::Short,
-        _ if (spaces + beyond_ascii + plain) * 8 >= start.len() * 7 => Look::Prose,
-        _ => Look::Code,
+        _ if is_escaped && start.len() > 36 => Appearance::Prose,
+        _ if spaces < 3 && beyond_ascii < 18 => Appearance::Short,
+        _ if (spaces + beyond_ascii + plain) * 8 >= start.len() * 7 => Appearance::Prose,
+        _ => Appearance::Code,
     }
 }
 
@@ -77,20 +84,23 @@ mod tests {
     #[test]
     fn a_string_is_told_by_its_look() {
         for (string, look) in [
-            ("node_modules/es-errors", Look::Short),
-            ("getElementsByTagNameNS", Look::Short),
-            ("x86_64-unknown-linux-gnu", Look::Short),
-            ("7.1.0-dev.20261021.1", Look::Version),
-            ("2026-03-01T19:58:07Z", Look::Time),
-            (r"Why not use `load` here?\r\n\r\nIt holds the lock already.", Look::Prose),
-            ("这里为什么不加锁？", Look::Prose),
-            (r"@@ -1,2 +1,3 @@ a heading of plain words", Look::Code),
-            (r"if (a) {\n  f(a[0]);\n}", Look::Code),
-            ("https://example.org/a", Look::Opaque),
-            ("b6589fc6ab0dc82cf12099d1c2d40ab994e8410c", Look::Opaque),
-            ("sha512-NuHqBY1PB/D8xU6s/thBgOAiAP7HOYDQ32+BFZILJ8ivkUkAHQnWfn6WhL79Owj1qmU==", Look::Opaque),
+            ("node_modules/es-errors", Appearance::Short),
+            ("getElementsByTagNameNS", Appearance::Short),
+            ("x86_64-unknown-linux-gnu", Appearance::Short),
+            ("7.1.0-dev.20261021.1", Appearance::Version),
+            ("2026-03-01T19:58:07Z", Appearance::Time),
+            (r"Why not use `load` here?\r\n\r\nIt holds the lock already.", Appearance::Prose),
+            ("这里为什么不加锁？", Appearance::Prose),
+            (r"@@ -1,2 +1,3 @@ a heading of plain words", Appearance::Code),
+            (r"if (a) {\n  f(a[0]);\n}", Appearance::Code),
+            ("https://example.org/a", Appearance::Opaque),
+            ("b6589fc6ab0dc82cf12099d1c2d40ab994e8410c", Appearance::Opaque),
+            (
+                "sha512-NuHqBY1PB/D8xU6s/thBgOAiAP7HOYDQ32+BFZILJ8ivkUkAHQnWfn6WhL79Owj1qmU==",
+                Appearance::Opaque,
+            ),
         ] {
-            assert!(look_of(string.as_bytes()) == look, "{string}");
+            assert!(appearance_of(string.as_bytes()) == look, "{string}");
         }
     }
 }

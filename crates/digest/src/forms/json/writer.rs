@@ -8,7 +8,7 @@ use memchr::memchr_iter;
 
 use super::columns::is_entered;
 use super::importance::{Cut, PROSE_BYTES, Ranks, distance, is_list};
-use super::tree::{MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Standing, Tree, Type};
+use super::tree::{JsonTree, MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Standing, Type};
 use crate::Shown;
 use crate::page::push_visible;
 
@@ -30,7 +30,7 @@ pub fn string_bytes(node: &Node, room: usize) -> usize {
 }
 
 pub struct Writer<'a> {
-    tree: &'a Tree,
+    tree: &'a JsonTree,
     ranks: &'a Ranks,
     cut: Cut,
     room: usize,
@@ -50,7 +50,7 @@ pub struct Written {
 
 /// Where a container's children are being written.
 #[derive(Clone, Copy)]
-struct Level {
+struct Writing {
     parent: usize,
     /// What a gap calls them.
     noun: &'static str,
@@ -62,18 +62,18 @@ struct Level {
 
 /// Records that follow each other, and whose rows have the same columns.
 #[derive(Default)]
-struct Rows {
+struct RowRun {
     records: Vec<usize>,
     columns: usize,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(tree: &'a Tree, ranks: &'a Ranks, cut: Cut, room: usize, text_room: usize) -> Self {
+    pub fn new(tree: &'a JsonTree, ranks: &'a Ranks, cut: Cut, room: usize, text_room: usize) -> Self {
         Self { tree, ranks, cut, room, text_room, out: Vec::with_capacity(room), source_bytes: 0, texts: 0 }
     }
 
     pub fn write(mut self) -> Written {
-        let top = Level { parent: 0, noun: "records", depth: 0, line_end: None };
+        let top = Writing { parent: 0, noun: "records", depth: 0, line_end: None };
         match self.tree.nodes[..] {
             [Node { size: 1, .. }, _, ..] => self.value(1, top),
             _ => self.children(top),
@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
         Written { cut: self.cut, text, source_bytes: self.source_bytes, texts: self.texts }
     }
 
-    fn value(&mut self, at: usize, level: Level) -> Option<()> {
+    fn value(&mut self, at: usize, level: Writing) -> Option<()> {
         let node = &self.tree.nodes[at];
         if node.has_key() {
             self.key(node);
@@ -115,14 +115,14 @@ impl<'a> Writer<'a> {
         &mut self,
         at: usize,
         (open, noun, close): (&str, &'static str, &str),
-        level: Level,
+        level: Writing,
     ) -> Option<()> {
         self.copy(open);
         let (length, source_bytes) = (self.out.len(), self.source_bytes);
-        let inner = Level { parent: at, noun, depth: level.depth + 1, line_end: None };
+        let inner = Writing { parent: at, noun, depth: level.depth + 1, line_end: None };
         let is_finished = !self.tree.nodes[at].is_unfinished;
         if self
-            .children(Level { line_end: level.line_end.or(Some(length + MAX_LINE_BYTES)), ..inner })
+            .children(Writing { line_end: level.line_end.or(Some(length + MAX_LINE_BYTES)), ..inner })
             .is_none()
         {
             level.line_end.is_none().then_some(())?;
@@ -137,11 +137,11 @@ impl<'a> Writer<'a> {
         Some(())
     }
 
-    fn children(&mut self, level: Level) -> Option<()> {
+    fn children(&mut self, level: Writing) -> Option<()> {
         let (tree, ranks, cut) = (self.tree, self.ranks, self.cut);
         let (parent, is_list) = (&tree.nodes[level.parent], is_list(tree, level.parent));
         let list = is_list.then(|| ranks.lists.get(&level.parent)).flatten();
-        let (mut next, mut rows) = (0, Rows::default());
+        let (mut next, mut rows) = (0, RowRun::default());
         // Scalars of a list share lines.
         let mut line_start = None;
         for at in tree.children(level.parent).filter(|&at| cut.takes(ranks.of_nodes[at].tier, at)) {
@@ -210,7 +210,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A gap for the records, the names of the columns, and then the rows.
-    fn rows(&mut self, Rows { records, columns }: Rows, level: Level) -> Option<()> {
+    fn rows(&mut self, RowRun { records, columns }: RowRun, level: Writing) -> Option<()> {
         let Some(first) = records.first().map(|&first| &self.tree.nodes[first]) else { return Some(()) };
         level.line_end.is_none().then_some(())?;
         self.gap(first.index..first.index + records.len() as u64, level);
@@ -303,7 +303,7 @@ impl<'a> Writer<'a> {
         Some(PROSE_BYTES[tiers.take_while(|&tier| self.cut.takes(tier, at)).count()])
     }
 
-    fn gap(&mut self, Range { start, end }: Range<u64>, level: Level) {
+    fn gap(&mut self, Range { start, end }: Range<u64>, level: Writing) {
         if start == end {
             return;
         }
@@ -360,14 +360,14 @@ impl<'a> Writer<'a> {
         self.out.extend_from_slice(ours.as_bytes());
     }
 
-    fn new_line(&mut self, level: Level) {
+    fn new_line(&mut self, level: Writing) {
         if level.line_end.is_none() && !self.out.is_empty() {
             self.add("\n");
             self.out.extend(std::iter::repeat_n(b' ', level.depth));
         }
     }
 
-    fn check(&self, level: Level) -> Option<()> {
+    fn check(&self, level: Writing) -> Option<()> {
         level.line_end.is_none_or(|end| self.out.len() <= end).then_some(())
     }
 }

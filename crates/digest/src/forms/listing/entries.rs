@@ -6,7 +6,7 @@ use crate::devices::files::unquoted;
 use crate::devices::tree::Size;
 use crate::text::look::{contains, find, is_path, leading_number};
 
-pub struct Entry<'a> {
+pub struct ListedPath<'a> {
     pub path: &'a [u8],
     pub size: Option<Size<'a>>,
 }
@@ -37,9 +37,9 @@ pub fn is_plain_path(line: &[u8]) -> bool {
 }
 
 /// A path, perhaps after its size as `du` writes it.
-pub fn path_in(line: &[u8]) -> Option<Entry<'_>> {
+pub fn path_in(line: &[u8]) -> Option<ListedPath<'_>> {
     let Some(tab) = memchr(b'\t', line) else {
-        return is_one_path(line).then_some(Entry { path: line, size: None });
+        return is_one_path(line).then_some(ListedPath { path: line, size: None });
     };
     let (written, path) = (&line[..tab], &line[tab + 1..]);
     let (whole, rest) = leading_number(written)?;
@@ -55,7 +55,7 @@ pub fn path_in(line: &[u8]) -> Option<Entry<'_>> {
     let size = Some((written, (whole * 10 + tenths).saturating_mul(1 << (10 * power))));
     let has_letter = path.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
     (is_one_path(path) || path.contains(&b'/') && has_letter && !path.contains(&b'\t'))
-        .then_some(Entry { path, size })
+        .then_some(ListedPath { path, size })
 }
 
 fn is_one_path(written: &[u8]) -> bool {

@@ -14,7 +14,7 @@ use crate::text::look::{contains, has_extension, is_blank, leading_number};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
-use entries::{Entry, is_plain_path, long_entry, marked, on_branch, path_in};
+use entries::{ListedPath, is_plain_path, long_entry, marked, on_branch, path_in};
 use marks::Marks;
 use packages::{Packages, package_in};
 
@@ -104,7 +104,8 @@ fn is_name(line: &[u8]) -> bool {
 
 impl Listing {
     fn read_path(&mut self, text: &[u8], is_plain: bool) -> Option<()> {
-        let Entry { path, size } = if is_plain { Entry { path: text, size: None } } else { path_in(text)? };
+        let ListedPath { path, size } =
+            if is_plain { ListedPath { path: text, size: None } } else { path_in(text)? };
         // After other output, a word alone is more likely part of that.
         if self.is_interrupted && !path.contains(&b'/') && !has_extension(path) {
             return None;

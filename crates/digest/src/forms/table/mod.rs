@@ -21,8 +21,12 @@ pub const FORM: Form = Form { name: "table", why: "nearly all lines have the sam
 const MIN_ROWS: usize = 8;
 /// Rows after so many tables are left to the frame.
 const MAX_TABLES: usize = 24;
+/// Any text may be aligned here and there, so an aligned table ends after so many lines that are not.
+const MAX_MISFITS: usize = 3;
+/// Enough for the count of one table.
+const MIN_NOTE_BYTES: usize = 64;
 const MAX_ODD: usize = 32;
-/// So many lines are shown from the top of each table but the first, if the start of the text does not reach it.
+/// Of several tables, so many lines are shown from the top of each.
 const LINES_OF_EACH: usize = 4;
 
 struct Tables {
@@ -35,9 +39,12 @@ struct Tables {
     /// The header and the first rows of each.
     tops: Vec<Vec<Excerpt>>,
     heading: Option<Heading>,
-    /// What has come since the last row.
+    /// The line before was blank, or a ruling.
     is_after_ruling: bool,
-    is_after_misfit: bool,
+    /// How many lines have not fitted since the last row.
+    misfits: usize,
+    /// The last table has ended, so any further rows are those of another.
+    is_closed: bool,
     tokens: Vec<Token>,
 }
 
@@ -96,7 +103,8 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         tops,
         heading: None,
         is_after_ruling: false,
-        is_after_misfit: false,
+        misfits: 0,
+        is_closed: true,
         tokens,
     }))
 }
@@ -112,27 +120,33 @@ impl Tables {
                     || is_as_wide && width > 2 && first_failure(text).is_none()
             }
             // A line that is too long to be held whole has lost some of its fields.
-            _ => is_as_wide || line.added_bytes > 0 && self.tokens.len() > 2 && !self.is_after_misfit,
+            _ => is_as_wide || line.added_bytes > 0 && self.tokens.len() > 2 && self.misfits == 0,
         }
     }
 
-    fn may_be_heading(&self, line: &Line) -> bool {
+    fn has_figure(&self, line: &Line) -> bool {
+        self.tokens.iter().any(|token| !token.number.is_nan())
+            || self.separator.fields(line.text).any(|field| field.first().is_some_and(u8::is_ascii_digit))
+    }
+
+    /// Whether a line with no figure is unlike the rows so far.
+    fn may_be_heading(&self, line: &Line, is_set_apart: bool) -> bool {
         let width = self.tokens.len();
-        let is_unlike_rows = self.tables.last().is_none_or(|table| {
-            table.has_numbers || table.width != width && self.separator != Separator::Spaces
-        });
-        let fields = || self.separator.fields(line.text).filter(|field| !field.is_empty());
-        is_unlike_rows
-            && self.tokens.iter().all(|token| token.number.is_nan())
-            && width > 1
-            && fields().all(|field| !field[0].is_ascii_digit())
-            && (self.separator != Separator::Spaces || self.tables.is_empty() || is_aligned(line.text))
+        let is_unlike = |table: &Rows| match self.separator {
+            Separator::Spaces => is_aligned(line.text) && (table.has_figures() || is_set_apart),
+            _ => table.has_figures() || table.width != width,
+        };
+        width > 1 && self.open_table().is_none_or(is_unlike)
+    }
+
+    fn open_table(&self) -> Option<&Rows> {
+        self.tables.last().filter(|_| !self.is_closed)
     }
 
     fn begin_table(&mut self, width: usize, first_number: u64, top: Vec<Excerpt>) -> &mut Rows {
         self.tables.push(Rows::new(self.separator, width, width.min(self.max_watched), first_number));
         self.tops.push(top);
-        self.is_after_misfit = false;
+        (self.misfits, self.is_closed) = (0, false);
         let last = self.tables.len() - 1;
         &mut self.tables[last]
     }
@@ -140,8 +154,7 @@ impl Tables {
     /// Decides what `heading` was, now that `line` follows it.
     fn settle(&mut self, heading: Heading, line: &Line, may_be_heading: bool) {
         let is_delimited = self.separator != Separator::Spaces;
-        let is_as_wide =
-            self.tables.last().is_some_and(|table| !is_delimited || table.width == heading.width);
+        let is_as_wide = self.open_table().is_some_and(|table| !is_delimited || table.width == heading.width);
         // Of two lines of words, the first may be a title, or the header of a table with no numbers.
         let is_title = may_be_heading && !heading.is_underlined && self.is_title(&heading.line.text);
         let is_new = heading.is_set_apart || !is_as_wide;
@@ -172,13 +185,13 @@ impl Tables {
 
     /// Takes a line of words that has turned out to start no table.
     fn count_as_row(&mut self, heading: Heading) {
-        let Some(table) = self.tables.last_mut() else { return };
-        if table.header.as_ref().is_some_and(|header| header.text == heading.line.text) {
-            return;
-        } else if self.separator == Separator::Spaces || table.width == heading.width {
-            (table.count.least, table.has_doubtful) = (table.count.least + 1, true);
-        } else {
-            self.is_after_misfit = true;
+        let Some(table) = self.tables.last_mut().filter(|_| !self.is_closed) else { return };
+        let is_repeated = table.header.as_ref().is_some_and(|header| header.text == heading.line.text);
+        if self.separator != Separator::Spaces && table.width != heading.width {
+            self.misfits += 1;
+        } else if !is_repeated {
+            (table.count.least, table.of_words) = (table.count.least + 1, table.of_words + 1);
+            table.has_doubtful = true;
         }
     }
 }
@@ -194,33 +207,36 @@ impl Reader for Tables {
             return Ownership::Foreign;
         }
         self.separator.split(line.text, &mut self.tokens);
-        let is_set_apart = std::mem::take(&mut self.is_after_ruling) || self.is_after_misfit;
+        let is_set_apart = std::mem::take(&mut self.is_after_ruling) || self.misfits > 0;
+        let is_of_words = !self.has_figure(line);
         if let Some(heading) = self.heading.take() {
-            self.settle(heading, line, self.may_be_heading(line));
+            self.settle(heading, line, is_of_words && self.may_be_heading(line, false));
         }
-        let is_first_row = self.tables.last().is_some_and(|table| table.count.least == 0);
-        if !is_first_row && self.may_be_heading(line) {
+        let is_first_row = self.open_table().is_some_and(|table| table.count.least == 0);
+        if is_of_words && !is_first_row && self.may_be_heading(line, is_set_apart) {
             let width = self.tokens.len();
             self.heading = Some(Heading { line: line.excerpt(), width, is_set_apart, is_underlined: false });
             return Ownership::Foreign;
         }
-        if self.tables.is_empty() && self.fits(line, self.usual_width) {
+        if self.is_closed && self.tables.len() < MAX_TABLES && self.fits(line, self.usual_width) {
             self.begin_table(self.usual_width, line.number, Vec::new());
         }
-        let fits = self.tables.last().is_some_and(|table| self.fits(line, table.width));
+        let fits = self.open_table().is_some_and(|table| self.fits(line, table.width));
         let Some((table, top)) = self.tables.last_mut().zip(self.tops.last_mut()).filter(|_| fits) else {
-            self.is_after_misfit = true;
+            self.misfits += 1;
+            self.is_closed |= self.separator == Separator::Spaces && self.misfits > MAX_MISFITS;
             return Ownership::Foreign;
         };
         // What stood between two rows may have been one too, or part of one.
-        table.count.is_bound |= std::mem::take(&mut self.is_after_misfit);
+        table.count.is_bound |= std::mem::take(&mut self.misfits) > 0;
+        table.of_words += u64::from(is_of_words);
         table.add(line, &mut self.tokens);
         top.extend((top.len() < LINES_OF_EACH).then(|| line.excerpt()));
         Ownership::Own
     }
 
     fn begin_part(&mut self, _: &Line, _: &[u8]) {
-        (self.heading, self.is_after_misfit) = (None, true);
+        (self.heading, self.is_closed) = (None, true);
     }
 
     fn finish(mut self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
@@ -244,9 +260,12 @@ impl Layout for Tables {
                 }
             }
         });
-        let share = (page.left() / 20).max(48);
-        for table in &self.tables {
-            let mut notes = page.notes(share.min(page.left() / 4).max(48));
+        let share = page.left() / 20;
+        // A few aligned lines with no header are not known to be a table.
+        for table in
+            self.tables.iter().filter(|table| table.header.is_some() || table.count.least >= MIN_ROWS as u64)
+        {
+            let mut notes = page.notes(share.min(page.left() / 4).max(MIN_NOTE_BYTES));
             table.describe(&mut notes, is_several);
             page.add_notes(notes);
         }

@@ -17,6 +17,7 @@ use crate::text::split::Line;
 const MAX_CANDIDATES: usize = 1024;
 /// In more rows than this, a failure word is only a value.
 const MAX_FAILURES: usize = 8;
+const MAX_ROWS_OF_WORDS: u64 = 32;
 const MAX_VALUE_BYTES: usize = 40;
 /// Fewer rows are read at a glance, and need no counts by value.
 const MIN_SUMMED_ROWS: u64 = 20;
@@ -33,7 +34,8 @@ pub struct Rows {
     pub count: Count,
     /// Some of what was counted may be the header of another table.
     pub has_doubtful: bool,
-    pub has_numbers: bool,
+    /// How many rows had no figure.
+    pub of_words: u64,
     watch: Watch,
     /// For each column, its latest number, and whether its numbers have ever risen and ever fallen.
     trends: Vec<(f64, bool, bool)>,
@@ -57,7 +59,7 @@ impl Rows {
             first_number,
             count,
             has_doubtful: false,
-            has_numbers: false,
+            of_words: 0,
             watch,
             trends: vec![(f64::NAN, false, false); watched],
             candidates,
@@ -70,7 +72,6 @@ impl Rows {
     /// `tokens` are those of its fields.
     pub fn add(&mut self, line: &Line, tokens: &mut Vec<Token>) {
         self.count.least += 1;
-        self.has_numbers = self.has_numbers || tokens.iter().any(|token| !token.number.is_nan());
         if self.failures.len() <= MAX_FAILURES
             && tokens.iter().any(|token| token.number.is_nan())
             && has_failure_word(line.text)
@@ -121,6 +122,11 @@ impl Rows {
             (Reverse(if *oddity == Oddity::RareValue { Oddity::NewValue } else { *oddity }), row.number)
         });
         self.odd.truncate(MAX_CANDIDATES / 4);
+    }
+
+    /// Its rows have figures, so a line of words alone may be the header of another table.
+    pub fn has_figures(&self) -> bool {
+        self.of_words * 4 < self.count.least && self.of_words < MAX_ROWS_OF_WORDS
     }
 
     /// Some column only ever falls, as in a profile, so the first rows are those that matter.
