@@ -1,4 +1,4 @@
-/** `npm run bench -- [--logs FILE] [--outputs FILE] [--release DIR] [--chart FILE] [section...]` */
+/** `npm run bench -- [--logs FILE] [--outputs FILE] [--mixed FILE] [--release DIR] [--chart FILE] [section...]` */
 
 import { writeFileSync } from 'node:fs'
 import { availableParallelism, cpus, release } from 'node:os'
@@ -9,6 +9,7 @@ import { imports, stalls } from './footprint.ts'
 import { headline } from './headline.ts'
 import { large } from './large.ts'
 import { readRecords, type Log } from './logs.ts'
+import { mixed, type MixedOutput } from './mixed.ts'
 import { everyday, type Output } from './outputs.ts'
 import { profile } from './profile.ts'
 import { besideRelease } from './release.ts'
@@ -22,6 +23,7 @@ const { values, positionals } = parseArgs({
   options: {
     logs: { type: 'string' },
     outputs: { type: 'string' },
+    mixed: { type: 'string' },
     release: { type: 'string' },
     chart: { type: 'string' },
   },
@@ -35,6 +37,10 @@ const sections: Record<string, () => Promise<void>> = {
     values.outputs
       ? everyday(readRecords<Output>(values.outputs))
       : console.log('\nEveryday outputs need --outputs FILE'),
+  mixed: async () =>
+    values.mixed
+      ? mixed(readRecords<MixedOutput>(values.mixed))
+      : console.log('\nMixed outputs need --mixed FILE'),
   async logs() {
     const corpus = new Corpus(logs)
     const bars = await headline(corpus)

@@ -34,7 +34,7 @@ export async function everyday(outputs: Output[]): Promise<void> {
   const groups = [...Map.groupBy(results, ({ kind }) => kind), ['All', results] as const]
   printTable(
     'Everyday outputs, at the defaults',
-    ['Kind', 'Outputs', 'Stock', 'Digest', 'Mean size, B', 'Worse than stock', 'Speed'],
+    ['Kind', 'Outputs', 'Stock', 'Digest', 'Mean size, B', 'Worse than stock', 'Speed', 'Slowest'],
     groups.map(([kind, group]) => [
       kind,
       String(group.length),
@@ -43,6 +43,7 @@ export async function everyday(outputs: Output[]): Promise<void> {
       mean(group.map((each) => each.ours.bytes)).toFixed(0),
       String(group.filter((each) => each.ours.score < each.stock.score - MARGIN).length),
       times(geometricMean(group.map((each) => each.gain))),
+      times(Math.min(...group.map((each) => each.gain))),
     ]),
   )
 }

@@ -25,6 +25,8 @@ const TEXTS: Record<string, () => string> = {
   '`seq`': () => filled((n) => `${n}\n`),
   'Short lines, all different': () => filled((n) => `${word(n)}\n`),
   'Short failures, all different': () => filled((n) => `error: ${word(n)}\n`),
+  'Unterminated `ESC [`': () => '\x1b['.repeat(BYTES / 2),
+  'Unterminated `ESC ]`': () => '\x1b]'.repeat(BYTES / 2),
   'Deep JSON': () => `[${filled(() => `${'['.repeat(30)}1${']'.repeat(30)},`)}1]`,
   'Logs in JSON strings': () => `["${filled((n) => `FAILED ${word(n)}\\n${n % 100_000 ? '' : '","'}`)}"]`,
 }

@@ -16,11 +16,11 @@ const MAX_NAME_BYTES: usize = 72;
 const MAX_REPEATS: u32 = 6;
 const REPEATED: u16 = 1000;
 
-struct Entry {
+struct Landmark {
     number: u64,
     /// The lower are kept first.
     level: u16,
-    /// Its place among those of its level.
+    /// Its position among those of its level.
     ordinal: u64,
     text: String,
     name: String,
@@ -30,7 +30,7 @@ struct Entry {
 pub struct Outline {
     /// What its entries are, such as `headings`.
     pub noun: &'static str,
-    entries: Vec<Entry>,
+    entries: Vec<Landmark>,
     counts: [u64; MAX_LEVEL + 1],
     max_level: u16,
     /// Of `max_level`, only one in so many is kept.
@@ -82,7 +82,7 @@ impl Outline {
         if let Some(printed) = self.printed_number {
             (text, name) = (format!("{printed} {text}"), format!("{name} (printed as {printed})"));
         }
-        self.entries.push(Entry {
+        self.entries.push(Landmark {
             number,
             level: level as u16,
             ordinal: self.counts[level],
@@ -121,13 +121,13 @@ impl Outline {
         let rest = &self.entries[self.entries.partition_point(|entry| entry.number < from)..];
         let mut repeats = HashMap::<Key, (u32, u64)>::default();
         rest.iter().for_each(|entry| repeats.entry(entry.key).or_insert((0, entry.number)).0 += 1);
-        let level_of = |entry: &Entry| match repeats[&entry.key] {
+        let level_of = |entry: &Landmark| match repeats[&entry.key] {
             (count, first) if count > MAX_REPEATS && entry.number > first => entry.level + REPEATED,
             _ => entry.level,
         };
         let numbers = notes.clone_empty();
         let line_of =
-            |entry: &Entry| numbers.line_of(entry.number).map(|line| line.to_string()).unwrap_or_default();
+            |entry: &Landmark| numbers.line_of(entry.number).map(|line| line.to_string()).unwrap_or_default();
         let heading = |count: usize| {
             let some = if count < rest.len() || self.max_level < u16::MAX { "some of " } else { "" };
             format!(
@@ -151,7 +151,7 @@ impl Outline {
         let mut ranked: Vec<_> = rest.iter().collect();
         ranked.sort_by_cached_key(|entry| (level_of(entry), entry.ordinal.reverse_bits()));
         let mut left = notes.left().saturating_sub(100) * 24 / 25;
-        let fits = |entry: &&&Entry| {
+        let fits = |entry: &&&Landmark| {
             left.checked_sub(entry.name.len() + line_of(entry).len() + 3).map(|rest| left = rest).is_some()
         };
         let count = ranked.iter().take_while(fits).count();

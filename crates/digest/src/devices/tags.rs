@@ -36,14 +36,14 @@ impl Tag<'_> {
     }
 }
 
-pub trait Listener {
+pub trait TagListener {
     fn tag(&mut self, tag: &Tag);
     /// A piece of what stands between tags, as it is written.
     fn text(&mut self, piece: &[u8]);
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum Syntax {
     #[default]
     Text,
     /// Inside these quotes, if any.
@@ -56,7 +56,7 @@ enum State {
 
 #[derive(Default)]
 pub struct Scanner {
-    state: State,
+    state: Syntax,
     tag: Vec<u8>,
     /// The last byte of the tag, which `tag` may not hold.
     last: u8,
@@ -70,15 +70,15 @@ pub struct Scanner {
 impl Scanner {
     /// As `Reader::read_bytes`. It stops at the first line after the document
     /// that starts no other.
-    pub fn read(&mut self, block: &[u8], mut number: u64, listener: &mut impl Listener) -> usize {
+    pub fn read(&mut self, block: &[u8], mut number: u64, listener: &mut impl TagListener) -> usize {
         let (mut at, mut counted) = (0, 0);
         while let Some(rest @ [next, ..]) = block.get(at..) {
             at += match self.state {
-                State::After if !matches!(next, b'<' | b'\n' | b'\r') => {
+                Syntax::After if !matches!(next, b'<' | b'\n' | b'\r') => {
                     self.first_after = Some(number + memchr_iter(b'\n', &block[counted..at]).count() as u64);
                     return at;
                 }
-                State::After | State::Text => {
+                Syntax::After | Syntax::Text => {
                     let found = if self.has_ended { memchr2(b'<', b'\n', rest) } else { memchr(b'<', rest) };
                     let (end, line_end) =
                         (found.filter(|&at| rest[at] == b'<'), found.filter(|&at| rest[at] == b'\n'));
@@ -89,13 +89,13 @@ impl Scanner {
                         self.tag.clear();
                     }
                     self.state = end
-                        .map(|_| State::Tag(None))
-                        .or(line_end.map(|_| State::After))
-                        .unwrap_or(State::Text);
+                        .map(|_| Syntax::Tag(None))
+                        .or(line_end.map(|_| Syntax::After))
+                        .unwrap_or(Syntax::Text);
                     end.or(line_end).map_or(rest.len(), |end| end + 1)
                 }
-                State::Tag(quote) => self.read_tag(rest, quote, listener),
-                State::Verbatim(ending, met, is_text) => {
+                Syntax::Tag(quote) => self.read_tag(rest, quote, listener),
+                Syntax::Verbatim(ending, met, is_text) => {
                     let held = met;
                     let met = match *next {
                         byte if byte == ending[met] => met + 1,
@@ -115,7 +115,7 @@ impl Scanner {
                         listener.text(if met == 0 { &rest[..length] } else { b"" });
                     }
                     self.state =
-                        if met == ending.len() { State::Text } else { State::Verbatim(ending, met, is_text) };
+                        if met == ending.len() { Syntax::Text } else { Syntax::Verbatim(ending, met, is_text) };
                     length
                 }
             };
@@ -128,7 +128,7 @@ impl Scanner {
         self.first_after.is_some_and(|first| number >= first)
     }
 
-    fn read_tag(&mut self, rest: &[u8], quote: Option<u8>, listener: &mut impl Listener) -> usize {
+    fn read_tag(&mut self, rest: &[u8], quote: Option<u8>, listener: &mut impl TagListener) -> usize {
         // The first bytes tell a comment or the like, and so are taken one at a time.
         let is_opening = self.tag.is_empty() || self.tag.len() < 8 && self.tag[0] == b'!';
         let end = match quote {
@@ -142,30 +142,30 @@ impl Scanner {
         self.tag.extend_from_slice(&inside[..inside.len().min(MAX_TAG_BYTES - self.tag.len())]);
         self.last = inside.last().copied().unwrap_or(self.last);
         self.state = match (quote, found, &self.tag[..]) {
-            (_, _, b"!--") => State::Verbatim(b"-->", 0, false),
-            (_, _, b"![CDATA[") => State::Verbatim(b"]]>", 0, true),
+            (_, _, b"!--") => Syntax::Verbatim(b"-->", 0, false),
+            (_, _, b"![CDATA[") => Syntax::Verbatim(b"]]>", 0, true),
             // A `<` that starts no tag.
             (_, _, [first])
                 if is_opening
                     && !(first.is_ascii_alphabetic() || b"/!?_".contains(first))
                     && *first != b'\n' =>
             {
-                State::Text
+                Syntax::Text
             }
             (None, Some(b'>'), _) => self.end_tag(listener),
-            (None, Some(quote @ (b'"' | b'\'')), _) if before_found == b'=' => State::Tag(Some(quote)),
+            (None, Some(quote @ (b'"' | b'\'')), _) if before_found == b'=' => Syntax::Tag(Some(quote)),
             (Some(_), None, _) => self.state,
-            _ => State::Tag(None),
+            _ => Syntax::Tag(None),
         };
         piece.len()
     }
 
-    fn end_tag(&mut self, listener: &mut impl Listener) -> State {
+    fn end_tag(&mut self, listener: &mut impl TagListener) -> Syntax {
         let (is_closing, text) =
             self.tag.strip_prefix(b"/").map_or((false, &self.tag[..]), |text| (true, text));
         let name = text.split(|&byte| byte.is_ascii_whitespace() || byte == b'/').next().unwrap_or_default();
         if matches!(name, [] | [b'!' | b'?', ..]) {
-            return State::Text;
+            return Syntax::Text;
         }
         let is_empty = self.last == b'/';
         if is_closing {
@@ -180,7 +180,7 @@ impl Scanner {
         };
         self.depth += usize::from(!is_closing && !is_empty && verbatim.is_none());
         self.has_ended = self.depth == 0;
-        verbatim.map_or(State::Text, |ending| State::Verbatim(ending, 0, false))
+        verbatim.map_or(Syntax::Text, |ending| Syntax::Verbatim(ending, 0, false))
     }
 }
 

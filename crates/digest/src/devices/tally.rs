@@ -36,7 +36,7 @@ pub struct Item<T> {
 pub struct Tally<T = ()> {
     /// In the order in which they were met.
     pub items: Vec<Item<T>>,
-    places: HashMap<Key, usize>,
+    indices: HashMap<Key, usize>,
     /// Of all that was counted. It is always exact.
     pub total: u64,
     name_bytes: usize,
@@ -55,7 +55,7 @@ impl<T> Tally<T> {
     pub fn of_at_most(max_items: usize) -> Self {
         Self {
             items: Vec::new(),
-            places: HashMap::default(),
+            indices: HashMap::default(),
             total: 0,
             name_bytes: 0,
             max_items,
@@ -79,7 +79,7 @@ impl<T> Tally<T> {
     }
 
     pub fn get_mut(&mut self, key: Key) -> Option<&mut Item<T>> {
-        self.items.get_mut(*self.places.get(&key)?)
+        self.items.get_mut(*self.indices.get(&key)?)
     }
 
     fn forget_rarer_half(&mut self) {
@@ -88,8 +88,8 @@ impl<T> Tally<T> {
             self.items.iter().map(|item| (Reverse(item.count.least), item.first, item.key)).collect();
         let middle = *ranks.select_nth_unstable(self.items.len() / 2).1;
         self.items.retain(|item| (Reverse(item.count.least), item.first, item.key) < middle);
-        self.places.clear();
-        self.places.extend(self.items.iter().map(|item| item.key).zip(0..));
+        self.indices.clear();
+        self.indices.extend(self.items.iter().map(|item| item.key).zip(0..));
         self.name_bytes = self.items.iter().map(|item| item.name.len()).sum();
     }
 }
@@ -104,7 +104,7 @@ impl<T: Default> Tally<T> {
     pub fn add_as(&mut self, key: Key, name: &[u8], number: u64) -> &mut Item<T> {
         self.total += 1;
         let is_latest = self.items.last().is_some_and(|item| item.key == key);
-        let known = if is_latest { Some(self.items.len() - 1) } else { self.places.get(&key).copied() };
+        let known = if is_latest { Some(self.items.len() - 1) } else { self.indices.get(&key).copied() };
         let at = known.unwrap_or_else(|| {
             if self.items.len() >= self.max_items || self.name_bytes > MAX_NAME_BYTES {
                 self.forget_rarer_half();
@@ -112,7 +112,7 @@ impl<T: Default> Tally<T> {
             // It may have been met and forgotten.
             let count = Count { least: 0, is_bound: self.most_known.is_some() };
             self.name_bytes += name.len();
-            self.places.insert(key, self.items.len());
+            self.indices.insert(key, self.items.len());
             self.items.push(Item { key, name: name.into(), count, first: number, data: T::default() });
             self.items.len() - 1
         });

@@ -44,7 +44,7 @@ impl Oddity {
     }
 }
 
-/// Watches each place in some lines at which a value stands.
+/// Watches each position in some lines at which a value stands.
 #[derive(Default)]
 pub struct Watch {
     slots: Vec<Slot>,
@@ -87,10 +87,6 @@ impl Watch {
         self.slots.iter().map(Slot::has_many_values)
     }
 
-    pub fn has_numbers(&self) -> bool {
-        self.slots.iter().any(|slot| slot.numbers.count > slot.count / 2)
-    }
-
     pub fn slots(&self) -> usize {
         self.slots.len().max(1)
     }
@@ -113,12 +109,12 @@ struct Value {
     first: u64,
 }
 
-/// One place in the lines.
+/// One position in the lines.
 #[derive(Default)]
 pub struct Slot {
     count: u32,
     values: [Value; FEW_VALUES],
-    /// How many values had no place among those.
+    /// How many values found no room among those.
     others: u32,
     is_varied: bool,
     numbers: Numbers,
@@ -267,10 +263,10 @@ impl Numbers {
         }
         // A counter is always at its largest.
         if number > self.largest[LARGEST - 1] && (self.falls > 0 || self.count <= MIN_RUN || may_be_odd) {
-            let place = self.largest.iter().position(|&other| number > other).unwrap_or(0);
-            self.largest.copy_within(place..LARGEST - 1, place + 1);
-            self.largest[place] = number;
-            self.largest_line = if place == 0 { line } else { self.largest_line };
+            let rank = self.largest.iter().position(|&other| number > other).unwrap_or(0);
+            self.largest.copy_within(rank..LARGEST - 1, rank + 1);
+            self.largest[rank] = number;
+            self.largest_line = if rank == 0 { line } else { self.largest_line };
             may_be_odd = true;
         }
         may_be_odd

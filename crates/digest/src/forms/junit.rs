@@ -2,7 +2,7 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup, Stance};
 use crate::devices::causes::{Causes, Counts, Failure, place_in};
-use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
+use crate::devices::tags::{TagListener, Scanner, Tag, decoded, start_of_markup};
 use crate::devices::tally::Count;
 use crate::devices::test_names::TestNames;
 use crate::page::Page;
@@ -45,7 +45,7 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         .then(|| Recognised::both_ways(start, Suites::default()))
 }
 
-impl Listener for Cases {
+impl TagListener for Cases {
     fn tag(&mut self, tag: &Tag) {
         match (tag.name, tag.is_closing) {
             (b"testcase", false) => {

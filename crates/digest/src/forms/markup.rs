@@ -2,7 +2,7 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::outline::Outline;
-use crate::devices::tags::{Listener, Scanner, Tag, decoded, start_of_markup};
+use crate::devices::tags::{TagListener, Scanner, Tag, decoded, start_of_markup};
 use crate::page::Page;
 use crate::text::look::contains;
 use crate::text::sample::Sample;
@@ -47,7 +47,7 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     ))
 }
 
-impl Listener for Headings {
+impl TagListener for Headings {
     fn tag(&mut self, tag: &Tag) {
         if !self.is_html {
             if !tag.is_closing && (1..=MAX_XML_DEPTH).contains(&tag.depth) && self.outline.wants(tag.depth) {

@@ -40,7 +40,7 @@ const MAX_RECORD_BYTES: usize = 1200;
 
 /// The records whose first lines have the same plain words.
 #[derive(Default)]
-struct Pattern {
+struct RecordKind {
     /// By the words of all their lines: how many have each shape, and the first of them.
     shapes: Vec<(Key, u64, Vec<Excerpt>)>,
     has_more_shapes: bool,
@@ -51,7 +51,7 @@ struct Pattern {
 }
 
 struct Paragraphs {
-    patterns: Tally<Pattern>,
+    patterns: Tally<RecordKind>,
     /// The start of the paragraph that is being read. Its buffers are reused.
     lines: Vec<Excerpt>,
     kept: usize,
@@ -145,7 +145,7 @@ impl Paragraphs {
 
     fn describe(&self, page: &mut Page) {
         let mut notes = page.notes(page.left() / 5);
-        let describe = |item: &Item<Pattern>, at: String| {
+        let describe = |item: &Item<RecordKind>, at: String| {
             format!("{}: {}{at}", counted(item.count, "record"), clipped(&item.name, 120))
         };
         notes.push("the records that recur, by the words of their first lines, without names and numbers:");

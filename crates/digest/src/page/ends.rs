@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use dsh_spill_scan::utf8::whole_characters;
 use memchr::{memchr_iter, memrchr, memrchr2};
 
-use super::{Page, Part, Reason};
+use super::{Page, Side, Reason};
 use crate::text::look::is_binary;
 use crate::text::split::Convention;
 use crate::text::terminal::{Screen, is_styled};
@@ -93,7 +93,7 @@ impl Ends {
                 } else if is_partial || page.is_partial(number) || !page.show(quote, Reason::End) {
                     let is_long = quote.text.len() >= MIN_CUT_BYTES.min(bytes / 2);
                     if is_long && may_cut {
-                        page.show_part(quote, Part::End, page.left(), Reason::End);
+                        page.show_part(quote, Side::End, page.left(), Reason::End);
                     }
                     return is_long;
                 }
@@ -149,7 +149,7 @@ impl Start<'_> {
             &self.rest[..self.convention.end_of_line(self.rest).unwrap_or(self.rest.len()).min(4 * bytes)];
         let quote = drawn(1, raw, true, self.convention, &mut self.screen);
         if !is_binary(quote.text) && quote.text.len() >= bytes {
-            page.show_part(quote, Part::Start, bytes, Reason::Start);
+            page.show_part(quote, Side::Start, bytes, Reason::Start);
         }
     }
 
@@ -175,7 +175,7 @@ impl Start<'_> {
                 let quote = drawn(self.next, raw, is_partial, self.convention, &mut self.screen);
                 if is_partial || !may_cut && is_binary(quote.text) || !page.show(quote, Reason::Start) {
                     if may_cut && quote.text.len() >= MIN_CUT_BYTES.max(bytes / 16) && !page.has(self.next) {
-                        page.show_part(quote, Part::Start, page.left(), Reason::Start);
+                        page.show_part(quote, Side::Start, page.left(), Reason::Start);
                     }
                     return;
                 }

@@ -33,7 +33,7 @@ pub enum Reason {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum Side {
     Start,
     End,
 }
@@ -44,7 +44,7 @@ struct Row {
     text: Range<usize>,
     /// How many bytes of the source are in it.
     source_bytes: u64,
-    part: Option<Part>,
+    side: Option<Side>,
     reason: Reason,
 }
 
@@ -117,7 +117,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn is_partial(&self, number: u64) -> bool {
-        self.rows.get(&number).is_some_and(|row| row.part.is_some())
+        self.rows.get(&number).is_some_and(|row| row.side.is_some())
     }
 
     /// Returns whether the line is on the page.
@@ -131,7 +131,7 @@ impl<'a> Page<'a> {
         let start = self.texts.len();
         push_visible(&mut self.texts, quote.text);
         let source_bytes = quote.text.len().saturating_sub(quote.added_bytes.into()) as u64;
-        let row = Row { last: quote.number, text: start..self.texts.len(), source_bytes, part: None, reason };
+        let row = Row { last: quote.number, text: start..self.texts.len(), source_bytes, side: None, reason };
         self.insert_in(gap, quote.number, row)
     }
 
@@ -165,13 +165,13 @@ impl<'a> Page<'a> {
             return self.show(quote, reason);
         }
         let bytes = bytes + 2 * PART_OMITTED.len();
-        bytes <= self.left() && self.show_part(quote, Part::Start, bytes, reason)
+        bytes <= self.left() && self.show_part(quote, Side::Start, bytes, reason)
     }
 
     /// Shows one end of a line, in so many bytes with its marker. The end joins a start that is shown already.
-    pub fn show_part(&mut self, quote: Quote, part: Part, bytes: usize, reason: Reason) -> bool {
+    pub fn show_part(&mut self, quote: Quote, side: Side, bytes: usize, reason: Reason) -> bool {
         let shown_start =
-            self.rows.get(&quote.number).filter(|row| row.part == Some(Part::Start) && part == Part::End);
+            self.rows.get(&quote.number).filter(|row| row.side == Some(Side::Start) && side == Side::End);
         if shown_start.is_none() && self.has(quote.number) {
             return false;
         }
@@ -184,22 +184,22 @@ impl<'a> Page<'a> {
         length = length.min(uncut.len().saturating_sub(earlier_source as usize + 1));
         let (start, max_bytes) = (self.texts.len(), length + earlier.len() + PART_OMITTED.len());
         while length > 0 {
-            let piece = whole_characters(if part == Part::Start {
+            let piece = whole_characters(if side == Side::Start {
                 &uncut[..length]
             } else {
                 &uncut[uncut.len() - length..]
             });
             self.texts.extend_from_within(earlier.clone());
-            self.texts.push_str(match part {
-                Part::Start => "",
-                Part::End if earlier.is_empty() => PART_OMITTED.trim_start(),
-                Part::End => " ",
+            self.texts.push_str(match side {
+                Side::Start => "",
+                Side::End if earlier.is_empty() => PART_OMITTED.trim_start(),
+                Side::End => " ",
             });
             push_visible(&mut self.texts, piece);
-            self.texts.push_str(if part == Part::Start { PART_OMITTED.trim_end() } else { "" });
+            self.texts.push_str(if side == Side::Start { PART_OMITTED.trim_end() } else { "" });
             let (text, source_bytes) = (start..self.texts.len(), earlier_source + piece.len() as u64);
             if text.len() <= max_bytes && !self.texts[start..].starts_with("[... line") {
-                let row = Row { last: quote.number, text, source_bytes, part: Some(part), reason };
+                let row = Row { last: quote.number, text, source_bytes, side: Some(side), reason };
                 if earlier.is_empty() {
                     return self.insert(quote.number, row);
                 }
@@ -224,7 +224,7 @@ impl<'a> Page<'a> {
         let text = self.texts.len()..self.texts.len() + outline.len();
         self.texts.push_str(outline);
         let reason = Reason::Because("the outline");
-        self.insert(*lines.start(), Row { last: *lines.end(), text, source_bytes, part: None, reason })
+        self.insert(*lines.start(), Row { last: *lines.end(), text, source_bytes, side: None, reason })
     }
 
     /// Notes that may take so many bytes of what is left.

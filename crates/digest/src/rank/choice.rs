@@ -43,7 +43,7 @@ pub struct Choice {
 
 impl Choice {
     /// Sorts the most wanted first. No worth is negative, so their bits are in order.
-    fn place(&self) -> u64 {
+    fn sort_key(&self) -> u64 {
         let descending = match self.priority {
             Priority::Worth(worth) => !worth.to_bits(),
             Priority::EndOfStream => 0,
@@ -51,12 +51,12 @@ impl Choice {
         u64::from(descending) << 32 | u64::from(self.index)
     }
 
-    fn at(place: u64) -> Self {
-        let priority = match (place >> 32) as u32 {
+    fn of_sort_key(key: u64) -> Self {
+        let priority = match (key >> 32) as u32 {
             0 => Priority::EndOfStream,
             descending => Priority::Worth(f32::from_bits(!descending)),
         };
-        Self { priority, index: place as u32 }
+        Self { priority, index: key as u32 }
     }
 }
 
@@ -83,7 +83,7 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
             Look::Wordless => return None,
             _ => Some(worth.total()).filter(|&worth| worth >= min_worth).map(Priority::Worth)?,
         };
-        Some(Choice { priority, index }.place())
+        Some(Choice { priority, index }.sort_key())
     };
     let (mut texts, mut crowds) = (HashSet::default(), HashMap::<(Key, bool), u32>::default());
     texts.reserve(512);
@@ -111,16 +111,16 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
                 (kind.count > CROWD_OF_A_KIND).then_some(kind.key)
             };
             let is_odd = worth.oddity * 2.0 > *total;
-            let place =
+            let nth =
                 crowd.map(|crowd| *crowds.entry((crowd, is_odd)).and_modify(|seen| *seen += 1).or_insert(1));
             let is_context = worth.context + worth.clues >= weights.context_in_a_crowd
                 && kind.clues.severity == Severity::None
                 && !kind.clues.is_pass;
-            if place > Some(if is_odd { ODD_OF_A_CROWD } else { SHOWN_OF_A_CROWD }) && !is_context {
+            if nth > Some(if is_odd { ODD_OF_A_CROWD } else { SHOWN_OF_A_CROWD }) && !is_context {
                 continue;
             }
             if is_odd {
-                *total /= 1.0 + place.unwrap_or(0) as f32 / 8.0;
+                *total /= 1.0 + nth.unwrap_or(0) as f32 / 8.0;
             }
             if kind.count > 1 && !texts.insert(hash_of(store.text(entry))) {
                 *total *= weights.duplicate;
@@ -143,21 +143,21 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
 }
 
 fn in_order(mut choices: Vec<Choice>) -> Vec<Choice> {
-    choices.sort_unstable_by_key(Choice::place);
+    choices.sort_unstable_by_key(Choice::sort_key);
     choices
 }
 
 /// The same, but it sorts no further than it is read.
-fn lazily_in_order(mut places: Vec<u64>) -> impl Iterator<Item = Choice> {
+fn lazily_in_order(mut keys: Vec<u64>) -> impl Iterator<Item = Choice> {
     let mut sorted = 0;
-    (0..places.len()).map(move |at| {
+    (0..keys.len()).map(move |at| {
         if at == sorted {
-            sorted = places.len().min(2 * sorted + 384);
-            if sorted < places.len() {
-                places[at..].select_nth_unstable(sorted - at);
+            sorted = keys.len().min(2 * sorted + 384);
+            if sorted < keys.len() {
+                keys[at..].select_nth_unstable(sorted - at);
             }
-            places[at..sorted].sort_unstable();
+            keys[at..sorted].sort_unstable();
         }
-        Choice::at(places[at])
+        Choice::of_sort_key(keys[at])
     })
 }

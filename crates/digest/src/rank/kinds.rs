@@ -53,11 +53,6 @@ impl Kinds {
         self.families.reserve(kinds / 2);
     }
 
-    /// Brings the kinds of some lines into the cache, before they are counted.
-    pub fn prefetch(&self, shapes: impl Iterator<Item = Shape>) {
-        std::hint::black_box(shapes.fold(0, |read, shape| read ^ self.kinds.prefetch(shape.kind)));
-    }
-
     /// Only the first line of a kind is read closely, which is what makes a long log quick.
     #[inline]
     pub fn count(&mut self, line: &[u8], shape: Shape) -> KindId {
@@ -79,10 +74,10 @@ impl Kinds {
 
     #[inline]
     fn id_of(&mut self, key: Key, shape: Shape, clues: impl FnOnce() -> Clues) -> KindId {
-        self.kinds.place_of(key, || {
+        self.kinds.index_of(key, || {
             let clues = if key == 0 { Clues::default() } else { clues() };
             let of_family = if clues.is_pass { PASSES } else { combine(shape.family, clues.severity as u64) };
-            let family = self.families.place_of(of_family, || Family { key: of_family, ..Family::default() });
+            let family = self.families.index_of(of_family, || Family { key: of_family, ..Family::default() });
             let kinds = &mut self.families.items[family as usize].kinds;
             *kinds = kinds.saturating_add(1);
             Kind { key, count: 0, family, clues }
@@ -126,9 +121,9 @@ impl Kinds {
         in_use: impl Iterator<Item = &'a mut KindId>,
     ) {
         let mut keep = |kind: Kind| {
-            self.kinds.place_of(kind.key, || {
+            self.kinds.index_of(kind.key, || {
                 let family = families[kind.family as usize];
-                Kind { family: self.families.place_of(family.key, || family), ..kind }
+                Kind { family: self.families.index_of(family.key, || family), ..kind }
             })
         };
         in_use.for_each(|id| *id = keep(kinds[*id as usize]));

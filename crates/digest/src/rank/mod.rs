@@ -47,7 +47,6 @@ const DULL_ORDINAL: u32 = 100;
 const CONTEXT_LINES: usize = 32;
 /// A clue seldom makes a line near it worth more than so many times its own worth.
 const CLUE_REACH: f32 = 2.0;
-const PREFETCHED_LINES: usize = 128;
 
 /// How many of the ranked lines are of each sort.
 #[derive(Default)]
@@ -114,13 +113,10 @@ impl Ranker {
         }
         let (start, mut at) = (self.store.texts.len(), 0);
         self.store.texts.extend_from_slice(texts);
-        for some in lines.chunks(PREFETCHED_LINES) {
-            self.kinds.prefetch(some.iter().map(|line| line.shape));
-            for line in some {
-                let entry = self.entry_of(line, &texts[at..][..line.length.into()]);
-                self.store.entries.push(Entry { start: (start + at) as u32, length: line.length, ..entry });
-                at += usize::from(line.length);
-            }
+        for line in lines {
+            let entry = self.entry_of(line, &texts[at..][..line.length.into()]);
+            self.store.entries.push(Entry { start: (start + at) as u32, length: line.length, ..entry });
+            at += usize::from(line.length);
         }
         if self.store.entries.len() - self.stretch >= STRETCH_LINES || self.store.bytes() > self.max_bytes() {
             self.end_stretch(last.number);

@@ -106,7 +106,7 @@ impl Oddities {
     }
 }
 
-/// Whether the line at that place among so many of its kind is one of a few that are evenly spaced.
+/// Whether the line of that ordinal among so many of its kind is one of a few that are evenly spaced.
 fn is_sample(ordinal: u32, count: u32) -> bool {
     count >= 8 * SAMPLES && ordinal.trailing_zeros() >= (count / SAMPLES).ilog2()
 }

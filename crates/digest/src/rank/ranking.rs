@@ -137,7 +137,7 @@ impl Ranking {
         let parts = [
             (worth.clues, own.into_iter().flatten().collect::<Vec<_>>().join(" and ")),
             (worth.context, "near a failure".into()),
-            (worth.place, "near an end".into()),
+            (worth.position, "near an end".into()),
             (worth.rarity, "the first of its kind".into()),
             (worth.oddity, entry.oddity.map_or("a sample along the way", Oddity::describe).into()),
         ];
@@ -163,16 +163,18 @@ impl Ranking {
 
     fn show_where(&self, page: &mut Page, is_wanted: impl Fn(usize) -> bool) {
         let entries = &self.store.entries;
-        for (place, choice) in
+        for (turn, choice) in
             self.choices.iter().filter(|choice| is_wanted(choice.index as usize)).enumerate()
         {
             let (at, share) = (choice.index as usize, (page.left() / 3).max(MIN_CUT_BYTES));
             if page.left() < 8 {
                 break;
-            } else if place < CUT_TO_FIT && usize::from(entries[at].length) > share {
+            } else if page.has(entries[at].number) {
+                continue;
+            } else if turn < CUT_TO_FIT && usize::from(entries[at].length) > share {
                 page.show_clipped(self.store.quote(&entries[at]), share, Reason::Ranked(at));
             } else if usize::from(entries[at].length) < page.left()
-                && self.show_record(page, at, place < CUT_TO_FIT)
+                && self.show_record(page, at, turn < CUT_TO_FIT)
             {
                 let (before, after) = page.hidden_around(entries[at].number);
                 self.bridge(page, (0..at).rev().take_while(|&at| is_wanted(at)), at, before);

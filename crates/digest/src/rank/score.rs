@@ -36,7 +36,7 @@ pub struct Worth {
     /// The clues of the lines around it.
     pub context: f32,
     /// Its nearness to the start or the end.
-    pub place: f32,
+    pub position: f32,
     pub rarity: f32,
     /// Its numbers.
     pub oddity: f32,
@@ -44,7 +44,7 @@ pub struct Worth {
 
 impl Worth {
     pub fn total(self) -> f32 {
-        self.clues + self.context + self.place + self.rarity + self.oddity
+        self.clues + self.context + self.position + self.rarity + self.oddity
     }
 }
 
@@ -145,7 +145,7 @@ impl Scorer<'_> {
         let before = 1.0 + self.streams.lines_before(entry.number) as f32;
         let after = self.streams.lines_after(entry.number) as f32;
         let from_end = 1.0 + after / 2.0;
-        let place = w.start / (before * before)
+        let position = w.start / (before * before)
             + w.end / (from_end * from_end)
             + w.near_end * w.near_end_lines / (w.near_end_lines + after);
         let by_length = w.long_line_bytes / (w.long_line_bytes + f32::from(entry.length));
@@ -155,7 +155,7 @@ impl Scorer<'_> {
             context: worth.context
                 * by_repetition
                 * if self.kinds.get(entry.kind).0.clues.is_pass { w.context_pass } else { 1.0 },
-            place: place * by_repetition,
+            position: position * by_repetition,
             rarity: rarity
                 * by_length
                 * if self.has_reports {

@@ -45,7 +45,7 @@ pub enum Word {
     Plain(Severity),
 }
 
-/// By their slots, and the longest first. Most slots are empty, which rules out most places at once.
+/// By their slots, and the longest first. Most slots are empty, which rules out most positions at once.
 static WORDS: LazyLock<Table> = LazyLock::new(|| {
     let lists = [
         (LABELS, Word::Label),
@@ -105,7 +105,7 @@ pub fn find(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Word)> {
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn first_from(table: &Table, text: &[u8], from: usize) -> Option<(Range<usize>, Word)> {
-    // The question looks two bytes back, so at the very start it cannot be asked.
+    // The filter compares each byte with the two before it, so the first two bytes of a line are checked one by one.
     if let Some(found) = (from..2).find_map(|start| table.word_at(text, start)) {
         return Some(found);
     }

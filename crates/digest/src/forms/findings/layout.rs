@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use dsh_spill_scan::utf8::lossy;
 
-use super::parse::Level;
+use super::parse::Gravity;
 use super::{Complaint, Findings, MAX_PLACES};
 use crate::devices::tally::Item;
 use crate::forms::{Layout, Stance};
@@ -107,7 +107,7 @@ impl Findings {
 impl Layout for Findings {
     fn fill(&self, page: &mut Page, _: &Whole) {
         let kinds = &self.kinds.items;
-        let first_error = kinds.iter().find(|kind| kind.data.level == Level::Error);
+        let first_error = kinds.iter().find(|kind| kind.data.level == Gravity::Error);
         for kind in kinds.first().into_iter().chain(first_error) {
             let reason = Reason::Because("the first finding, or the first error");
             let _ = page.within(page.left() / 3, |page| page.show_whole(&kind.data.example, reason))

@@ -14,7 +14,7 @@ use crate::text::look::{has_extension, is_blank, is_indented, is_library, is_pat
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
-use parse::{Level, Place};
+use parse::{Gravity, Place};
 
 pub const FORM: Form =
     Form { name: "findings", why: "most of it is messages about places in files", recognise };
@@ -36,7 +36,7 @@ const SURE_PERCENT: u64 = 90;
 struct Complaint {
     /// Its name is a code, and not the words of its message.
     is_coded: bool,
-    level: Level,
+    level: Gravity,
     /// The name of the lint, where the message does not give it.
     lint: Vec<u8>,
     /// Of the first finding.
@@ -48,7 +48,7 @@ struct Complaint {
 
 /// What may come next.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum Expecting {
     #[default]
     Outside,
     /// Straight after a message, where the source may follow as it is.
@@ -78,7 +78,7 @@ struct Findings {
     is_hopeless: bool,
     /// Some findings have been kept from the ranking, so only this form can show them.
     has_been_sure: bool,
-    state: State,
+    state: Expecting,
     /// The kind whose example is being read.
     example_of: Option<Key>,
     /// A line that belongs to a finding only if the next one does.
@@ -107,7 +107,7 @@ fn recognise(_: &Sample, setup: &Setup) -> Option<Recognised> {
         total: setup.total,
         is_hopeless: false,
         has_been_sure: false,
-        state: State::Outside,
+        state: Expecting::Outside,
         example_of: None,
         pending: Excerpt::default(),
         quotes_source: false,
@@ -134,26 +134,26 @@ impl Findings {
         } else if std::mem::take(&mut self.has_claimed_pending) && !is_snippet(text) {
             self.keep_loose(self.pending.clone());
         }
-        let is_quote = self.quotes_source && state == State::AfterMessage;
+        let is_quote = self.quotes_source && state == Expecting::AfterMessage;
         if is_blank(text) {
             if self.example_of.is_some() {
                 self.blank.replace(line.quote());
             }
-            self.state = if state == State::Outside { state } else { State::AfterBlank };
-            return state != State::Outside;
+            self.state = if state == Expecting::Outside { state } else { Expecting::AfterBlank };
+            return state != Expecting::Outside;
         }
-        if state == State::InCorrection {
+        if state == Expecting::InCorrection {
             self.go_on(line);
             self.state = state;
         } else if let Some((place, message)) =
             parse::placed_message(text).filter(|(_, message)| !message.starts_with(b"in "))
         {
-            if parse::level_of(message) == Level::Note {
+            if parse::level_of(message) == Gravity::Note {
                 self.note_place(place, line);
                 // What a library says of itself is no help.
                 self.example_of.take_if(|_| is_library(place.path));
                 self.go_on(line);
-                self.state = State::AfterMessage;
+                self.state = Expecting::AfterMessage;
             } else {
                 self.begin(place, message, &[], line);
             }
@@ -163,22 +163,22 @@ impl Findings {
             let file = std::mem::take(&mut self.file);
             self.begin(Place { path: &file.text, row }, message, &[&file], line);
             self.file = file;
-        } else if state == State::UnderPlace {
+        } else if state == Expecting::UnderPlace {
             self.read_under_place(line);
         } else if parse::quoted_place(text).is_some() {
             self.file.replace(line.quote());
-            (self.state, self.example_of) = (State::UnderPlace, None);
+            (self.state, self.example_of) = (Expecting::UnderPlace, None);
         } else if parse::may_lead(text) {
             self.pending.replace(line.quote());
-            (self.state, self.example_of) = (State::Outside, None);
+            (self.state, self.example_of) = (Expecting::Outside, None);
         } else if parse::is_aside(text) {
             self.example_of.take_if(|_| text.starts_with(b"In ") || text.ends_with(b":"));
             self.go_on(line);
-            if parse::offers_correction(text) && state != State::Outside {
-                self.state = State::InCorrection;
+            if parse::offers_correction(text) && state != Expecting::Outside {
+                self.state = Expecting::InCorrection;
             }
-        } else if state != State::Outside
-            && (is_snippet(text) || is_indented(text) && state != State::AfterBlank)
+        } else if state != Expecting::Outside
+            && (is_snippet(text) || is_indented(text) && state != Expecting::AfterBlank)
         {
             if has_pending && self.pending.number > 0 {
                 let source = std::mem::take(&mut self.pending);
@@ -186,16 +186,16 @@ impl Findings {
                 self.quotes_source |= text.trim_ascii_start().starts_with(b"^");
             }
             self.go_on(line);
-        } else if matches!(state, State::AfterMessage | State::AfterBlank)
+        } else if matches!(state, Expecting::AfterMessage | Expecting::AfterBlank)
             && !has_pending
             && (is_quote || !has_extension(text))
         {
             // It is the source only if something points into it.
             self.pending.replace(line.quote());
-            (self.state, self.has_claimed_pending) = (State::AfterBlank, is_quote);
+            (self.state, self.has_claimed_pending) = (Expecting::AfterBlank, is_quote);
             return is_quote;
         } else {
-            (self.state, self.example_of) = (State::Outside, None);
+            (self.state, self.example_of) = (Expecting::Outside, None);
             if !(has_extension(text) && is_path(text)) {
                 return false;
             }
@@ -213,7 +213,7 @@ impl Findings {
         if let Some((place, space)) = parse::quoted_place(&file.text).zip(memchr::memchr(b' ', text)) {
             self.begin(place, &text[space + 1..], &[&file, &source], line);
         }
-        (self.file, self.source, self.state) = (file, source, State::UnderPlace);
+        (self.file, self.source, self.state) = (file, source, Expecting::UnderPlace);
     }
 
     /// `before` are the lines of the finding that came before `line`.
@@ -243,19 +243,19 @@ impl Findings {
             kind.data.has_other_messages |= kind.data.message != message;
         }
         self.files.add(place.path, first);
-        self.errors += u64::from(level == Level::Error);
+        self.errors += u64::from(level == Gravity::Error);
         if before.is_empty() {
             self.note_place(place, line);
         }
         self.go_on(line);
-        self.state = State::AfterMessage;
+        self.state = Expecting::AfterMessage;
     }
 
     fn go_on(&mut self, line: &Line) {
         if self.example_of.is_some() {
             self.add_to_example(line.excerpt());
         }
-        self.state = State::Inside;
+        self.state = Expecting::Inside;
     }
 
     fn add_to_example(&mut self, line: Excerpt) {
@@ -309,7 +309,7 @@ impl Reader for Findings {
         self.bytes += line.raw_bytes + 1;
         let is_sure = self.kinds.total > SURE_AFTER
             && self.bytes * 100 > line.offset * SURE_PERCENT
-            && self.state != State::Outside;
+            && self.state != Expecting::Outside;
         self.has_been_sure |= is_sure;
         if is_sure { Ownership::Proven } else { Ownership::Counted }
     }

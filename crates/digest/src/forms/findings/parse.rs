@@ -15,7 +15,7 @@ pub struct Place<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
-pub enum Level {
+pub enum Gravity {
     /// It only adds to the finding before it.
     Note,
     Warning,
@@ -78,15 +78,15 @@ pub fn offers_correction(line: &[u8]) -> bool {
     rules::is(Meaning::Correction, line)
 }
 
-pub fn level_of(message: &[u8]) -> Level {
+pub fn level_of(message: &[u8]) -> Gravity {
     let starts = |word: &str| {
         message.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
     };
     match () {
-        _ if starts("error") || starts("× ") || starts("x ") || starts("fatal") => Level::Error,
-        _ if starts("warn") => Level::Warning,
-        _ if starts("note:") || starts("help:") || starts(" ") => Level::Note,
-        _ => Level::Unstated,
+        _ if starts("error") || starts("× ") || starts("x ") || starts("fatal") => Gravity::Error,
+        _ if starts("warn") => Gravity::Warning,
+        _ if starts("note:") || starts("help:") || starts(" ") => Gravity::Note,
+        _ => Gravity::Unstated,
     }
 }
 

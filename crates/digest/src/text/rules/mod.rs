@@ -168,41 +168,67 @@ impl Meanings {
     }
 }
 
-/// The rules that one byte of a line makes worth trying.
-#[derive(Default)]
-struct Bucket {
-    meanings: Meanings,
-    /// Each with its position in the table.
-    rules: Vec<(Meaning, u16)>,
+/// Rules are filed by up to so many bytes of an edge of their lines.
+const EDGE_BYTES: usize = 3;
+const BUCKETS: usize = 2048;
+/// No rule is filed in this bucket.
+const EMPTY: usize = BUCKETS - 1;
+
+/// The ways to file a rule. Each has buckets of its own.
+#[derive(Clone, Copy)]
+enum Filed<'a> {
+    ByStart(&'a [u8; EDGE_BYTES]),
+    ByEnd(&'a [u8; EDGE_BYTES]),
+    ByFirst(u8),
+    ByLast(u8),
+    AfterNumber(u8),
+    Anywhere,
+}
+
+impl Filed<'_> {
+    #[inline]
+    fn bucket(self) -> usize {
+        let hash = |&[a, b, c]: &[u8; EDGE_BYTES]| (u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9E37_79B1) >> 23) as usize;
+        match self {
+            Self::ByStart(start) => hash(start),
+            Self::ByEnd(end) => 512 + hash(end),
+            Self::ByFirst(byte) => 1024 + usize::from(byte),
+            Self::ByLast(byte) => 1280 + usize::from(byte),
+            Self::AfterNumber(byte) => 1536 + usize::from(byte),
+            Self::Anywhere => 1792,
+        }
+    }
 }
 
 struct Index {
-    patterns: Vec<Pattern>,
-    by_first_byte: [Bucket; 256],
-    by_last_byte: [Bucket; 256],
-    unanchored: Bucket,
+    /// Those of each bucket's rules. This alone rules out most lines.
+    meanings: [Meanings; BUCKETS],
+    /// Each rule with its position in the table, in the order of their buckets, and where each bucket starts.
+    rules: Vec<(u16, Meaning, Pattern)>,
+    starts: Vec<u16>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let [by_first_byte, by_last_byte] = [(); 2].map(|()| std::array::from_fn(|_| Bucket::default()));
-    let mut index =
-        Index { patterns: Vec::new(), by_first_byte, by_last_byte, unanchored: Bucket::default() };
-    for (position, &Rule { meaning, pattern, .. }) in (0..).zip(TABLE.into_iter().flatten()) {
-        let add_to = |bucket: &mut Bucket| {
-            bucket.meanings.0 |= Meanings::of(&[meaning]).0;
-            bucket.rules.push((meaning, position));
+    let bucket_of = |pattern: &Pattern| {
+        let filed = match pattern.anchor() {
+            Anchor::Start(start) => start.first_chunk().map_or(Filed::ByFirst(start[0]), Filed::ByStart),
+            Anchor::End(end) => end.last_chunk().map_or(Filed::ByLast(end[end.len() - 1]), Filed::ByEnd),
+            Anchor::AfterNumber(byte) => Filed::AfterNumber(byte),
+            Anchor::None => Filed::Anywhere,
         };
-        let pattern = Pattern::new(pattern);
-        match pattern.anchor() {
-            Anchor::First(bytes) => {
-                bytes.iter().for_each(|&byte| add_to(&mut index.by_first_byte[usize::from(byte)]))
-            }
-            Anchor::Last(byte) => add_to(&mut index.by_last_byte[usize::from(byte)]),
-            Anchor::None => add_to(&mut index.unanchored),
-        }
-        index.patterns.push(pattern);
+        filed.bucket()
+    };
+    let table = (0..).zip(TABLE.into_iter().flatten());
+    let mut rules: Vec<_> = table.map(|(position, rule)| (position, rule.meaning, Pattern::new(rule.pattern))).collect();
+    rules.sort_by_cached_key(|(.., pattern)| bucket_of(pattern));
+    let (mut meanings, mut starts) = ([Meanings::default(); BUCKETS], Vec::with_capacity(BUCKETS + 1));
+    for (at, (_, meaning, pattern)) in (0..).zip(&rules) {
+        let bucket = bucket_of(pattern);
+        meanings[bucket] = meanings[bucket].and(Meanings::of(&[*meaning]));
+        starts.resize(bucket + 1, at);
     }
-    index
+    starts.resize(BUCKETS + 1, rules.len() as u16);
+    Index { meanings, rules, starts }
 });
 
 #[inline]
@@ -220,31 +246,30 @@ pub fn capture(meaning: Meaning, line: &[u8]) -> Option<&[u8]> {
 #[inline]
 pub fn first_of(wanted: Meanings, line: &[u8]) -> Option<(Meaning, &[u8])> {
     let (index, text) = (&*INDEX, line.trim_ascii());
+    let (&first, &last) = text.first().zip(text.last())?;
+    let after_number = || text.iter().find(|byte| !byte.is_ascii_digit()).copied().unwrap_or(first);
     let buckets = [
-        &index.by_first_byte[usize::from(*text.first()?)],
-        &index.by_last_byte[usize::from(*text.last()?)],
-        &index.unanchored,
+        text.first_chunk().map_or(EMPTY, |start| Filed::ByStart(start).bucket()),
+        text.last_chunk().map_or(EMPTY, |end| Filed::ByEnd(end).bucket()),
+        Filed::ByFirst(first).bucket(),
+        Filed::ByLast(last).bucket(),
+        if first.is_ascii_digit() { Filed::AfterNumber(after_number()).bucket() } else { EMPTY },
+        Filed::Anywhere.bucket(),
     ];
-    let is_worth_trying = buckets.iter().fold(0, |any, bucket| any | bucket.meanings.0) & wanted.0 != 0;
-    if is_worth_trying { index.first_in(buckets, wanted, text, is_indented(line)) } else { None }
+    let possible = buckets.iter().fold(0, |any, &bucket| any | index.meanings[bucket].0);
+    if possible & wanted.0 == 0 { None } else { index.first_in(buckets, wanted, text, is_indented(line)) }
 }
 
 impl Index {
-    fn first_in<'a>(
-        &self,
-        buckets: [&Bucket; 3],
-        wanted: Meanings,
-        text: &'a [u8],
-        is_indented: bool,
-    ) -> Option<(Meaning, &'a [u8])> {
+    fn first_in<'a>(&self, buckets: [usize; 6], wanted: Meanings, text: &'a [u8], is_indented: bool) -> Option<(Meaning, &'a [u8])> {
         let (mut first, mut before) = (None, u16::MAX);
-        for bucket in buckets.into_iter().filter(|bucket| bucket.meanings.0 & wanted.0 != 0) {
-            for &(meaning, position) in &bucket.rules {
-                if wanted.has(meaning)
-                    && position < before
-                    && let Some(captured) = self.patterns[usize::from(position)].capture(text, is_indented)
+        for bucket in buckets.into_iter().filter(|&bucket| self.meanings[bucket].0 & wanted.0 != 0) {
+            for (position, meaning, pattern) in &self.rules[self.starts[bucket].into()..self.starts[bucket + 1].into()] {
+                if wanted.has(*meaning)
+                    && *position < before
+                    && let Some(captured) = pattern.capture(text, is_indented)
                 {
-                    (first, before) = (Some((meaning, captured)), position);
+                    (first, before) = (Some((*meaning, captured)), *position);
                 }
             }
         }

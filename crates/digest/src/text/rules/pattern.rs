@@ -24,9 +24,10 @@ enum Piece {
 
 /// What every line that matches a pattern has in common.
 pub enum Anchor {
-    /// It starts with one of these bytes.
-    First(&'static [u8]),
-    Last(u8),
+    Start(&'static [u8]),
+    /// It starts with a number, and then this byte.
+    AfterNumber(u8),
+    End(&'static [u8]),
     None,
 }
 
@@ -70,10 +71,10 @@ impl Pattern {
     }
 
     pub fn anchor(&self) -> Anchor {
-        match self.edges {
-            [start @ [_, ..], _] => Anchor::First(&start[..1]),
-            _ if self.pieces.first() == Some(&Piece::Number) => Anchor::First(b"0123456789"),
-            [_, [.., last]] => Anchor::Last(*last),
+        match (self.edges, &self.pieces[..]) {
+            ([start @ [_, ..], _], _) => Anchor::Start(start),
+            (_, [Piece::Number, Piece::Literal([next, ..]), ..]) => Anchor::AfterNumber(*next),
+            ([_, end @ [_, ..]], _) => Anchor::End(end),
             _ => Anchor::None,
         }
     }

@@ -8,9 +8,9 @@ rules! {
     Harmless "● Console", "Jest", ["  ● Console"], not ["  ● Console › prints"];
     Harmless "✖ failing tests:", "Node", ["✖ failing tests:"], not ["✖ failing tests are counted"];
 
-    Total "Tests run: {}, Time elapsed{}", "Surefire, of one class", ["Tests run: 2, Failures: 1, Time elapsed: 1 s <<< FAILURE!"], not ["Tests run fast"];
-    Total "Tests run: {n},{}", "Surefire, JUnit", ["Tests run: 9, Failures: 0, Errors: 2"], not ["Tests run: all"];
-    Total "[{w}] Tests run: {n},{}", "Surefire", ["[ERROR] Tests run: 9, Failures: 1, Errors: 0"], not ["[INFO] Tests are skipped."];
+    Total "Tests run: {n},{}", "Surefire, JUnit", ["Tests run: 9, Failures: 0, Errors: 2", "Tests run: 2, Failures: 1 <<< FAILURE!"], not ["Tests run: all"];
+    Total "[ERROR] Tests run: {n},{}", "Surefire", ["[ERROR] Tests run: 9, Failures: 1, Errors: 0"], not ["[ERROR] Tests failed"];
+    Total "[INFO] Tests run: {n},{}", "Surefire", ["[INFO] Tests run: 9, Failures: 0, Errors: 0"], not ["[INFO] Tests are skipped."];
     Total "Tests: {}{n} total", "Jest", ["Tests:       5 failed, 7 passed, 12 total"], not ["Test Suites: 1 failed, 1 total"];
     Total "Tests: {n}, {}.", "PHPUnit", ["Tests: 480, Assertions: 479, Errors: 1, Failures: 91."], not ["Tests: none."];
     Total "Tests  {})", "Vitest", ["      Tests  61 failed | 120 passed (181)"], not [" Test Files  1 failed (1)"];
