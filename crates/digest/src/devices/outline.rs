@@ -1,5 +1,6 @@
 //! The definitions or headings of a document with their line numbers, so that one `read` lands right.
 
+use dsh_spill_scan::utf8::whole_characters;
 use foldhash::HashMap;
 
 use crate::page::Page;
@@ -14,6 +15,8 @@ const MAX_TEXT_BYTES: usize = 90;
 const MAX_NAME_BYTES: usize = 72;
 /// A name that occurs more often, such as `Bug Fixes`, tells little.
 const MAX_REPEATS: u32 = 6;
+/// Less of a file than this is not worth a gap.
+const MIN_PART_BYTES: usize = 160;
 const REPEATED: u16 = 1000;
 
 struct Landmark {
@@ -73,7 +76,10 @@ impl Outline {
 
     /// Adds the banner of another part, above all that follows, so that each entry is seen to be in its file.
     pub fn add_part(&mut self, number: u64, banner: &[u8]) {
-        self.push(number, 0, banner, banner);
+        // The end of a long path is what names the file.
+        let end = whole_characters(&banner[banner.len().saturating_sub(MAX_NAME_BYTES - "…".len())..]);
+        let name = if end.len() < banner.len() { ["…".as_bytes(), end].concat() } else { end.into() };
+        self.push(number, 0, &name, &name);
     }
 
     fn push(&mut self, number: u64, level: usize, text: &[u8], name: &[u8]) {
@@ -106,6 +112,9 @@ impl Outline {
         if self.entries.len() < 2 && !is_near_cap || page.numbering.last < 4 && self.entries.is_empty() {
             return ends.show_both(page);
         }
+        if self.entries.iter().filter(|entry| entry.level == 0).nth(1).is_some() {
+            return self.fill_by_parts(page, ends);
+        }
         // Near the cap the model will read on, so the start comes first. Otherwise it needs the map.
         let share = if is_near_cap { page.left() / 4 } else { page.left() / 4 * 3 };
         let mut start = ends.start();
@@ -117,8 +126,47 @@ impl Outline {
         page.add_notes_before(start.next, self.describe(page.notes(usize::MAX), start.next));
     }
 
-    fn describe<'a>(&self, mut notes: Notes<'a>, from: u64) -> Notes<'a> {
-        let rest = &self.entries[self.entries.partition_point(|entry| entry.number < from)..];
+    /// Each file gets an even share for its start, and the outline of the rest comes first.
+    fn fill_by_parts(&self, page: &mut Page, ends: &Ends) {
+        let banners: Vec<_> =
+            self.entries.iter().filter(|entry| entry.level == 0).map(|entry| entry.number).collect();
+        let for_notes = self.describe_hidden(page, page.left() / 3).len();
+        page.sparing(for_notes, |page| {
+            // What the short files leave goes to the long ones, on the second time through.
+            for _ in 0..2 {
+                let mut start = ends.start();
+                for (nth, &banner) in banners.iter().enumerate() {
+                    let share = (page.left() / (banners.len() - nth)).max(MIN_PART_BYTES);
+                    if banner == 1 || start.skip_to(banner - 1).is_some() || start.next == banner {
+                        start.show_whole_lines(
+                            page,
+                            share,
+                            banners.get(nth + 1).copied().unwrap_or(u64::MAX),
+                        );
+                    }
+                }
+            }
+        });
+        page.add_notes(self.describe_hidden(page, usize::MAX));
+    }
+
+    /// Of the entries that are not on the page, each file's under its banner.
+    fn describe_hidden<'a>(&self, page: &Page<'a>, bytes: usize) -> Notes<'a> {
+        let mut hidden: Vec<_> =
+            self.entries.iter().filter(|entry| entry.level == 0 || !page.has(entry.number)).collect();
+        hidden.reverse();
+        hidden.dedup_by(|earlier, later| earlier.level == 0 && later.level == 0);
+        hidden.reverse();
+        hidden.pop_if(|entry| entry.level == 0);
+        self.describe_some(page.notes(bytes), &hidden, "that are not shown below")
+    }
+
+    fn describe<'a>(&self, notes: Notes<'a>, from: u64) -> Notes<'a> {
+        let rest: Vec<_> = self.entries.iter().skip_while(|entry| entry.number < from).collect();
+        self.describe_some(notes, &rest, "that follow")
+    }
+
+    fn describe_some<'a>(&self, mut notes: Notes<'a>, rest: &[&Landmark], which: &str) -> Notes<'a> {
         let mut repeats = HashMap::<Key, (u32, u64)>::default();
         rest.iter().for_each(|entry| repeats.entry(entry.key).or_insert((0, entry.number)).0 += 1);
         let level_of = |entry: &Landmark| match repeats[&entry.key] {
@@ -131,16 +179,14 @@ impl Outline {
         let heading = |count: usize| {
             let some = if count < rest.len() || self.max_level < u16::MAX { "some of " } else { "" };
             format!(
-                "{some}the {} that follow{}",
+                "{some}the {} {which}{}",
                 self.noun,
                 if numbers.line_of(1).is_some() { ", with their line numbers in this output" } else { "" }
             )
         };
 
-        let telling: Vec<_> = rest.iter().filter(|entry| level_of(entry) < REPEATED).collect();
-        for entries in
-            [rest.iter().collect(), telling].into_iter().filter(|entries| entries.len() * 4 > rest.len())
-        {
+        let telling: Vec<_> = rest.iter().copied().filter(|entry| level_of(entry) < REPEATED).collect();
+        for entries in [rest.to_vec(), telling].into_iter().filter(|entries| entries.len() * 4 > rest.len()) {
             let in_full =
                 entries.iter().map(|entry| format!("{}  {}", line_of(entry), entry.text).trim().into());
             if notes.push_all([heading(entries.len())].into_iter().chain(in_full)) {
@@ -148,7 +194,7 @@ impl Outline {
             }
         }
         // The top levels, and of the first level that does not fit, entries from all along it.
-        let mut ranked: Vec<_> = rest.iter().collect();
+        let mut ranked = rest.to_vec();
         ranked.sort_by_cached_key(|entry| (level_of(entry), entry.ordinal.reverse_bits()));
         let mut left = notes.left().saturating_sub(100) * 24 / 25;
         let fits = |entry: &&&Landmark| {

@@ -114,8 +114,11 @@ impl Scanner {
                         listener.text(&ending[..if met == 0 { held } else { held + 1 - met }]);
                         listener.text(if met == 0 { &rest[..length] } else { b"" });
                     }
-                    self.state =
-                        if met == ending.len() { Syntax::Text } else { Syntax::Verbatim(ending, met, is_text) };
+                    self.state = if met == ending.len() {
+                        Syntax::Text
+                    } else {
+                        Syntax::Verbatim(ending, met, is_text)
+                    };
                     length
                 }
             };

@@ -2,7 +2,7 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup, Stance};
 use crate::devices::causes::{Causes, Counts, Failure, place_in};
-use crate::devices::tags::{TagListener, Scanner, Tag, decoded, start_of_markup};
+use crate::devices::tags::{Scanner, Tag, TagListener, decoded, start_of_markup};
 use crate::devices::tally::Count;
 use crate::devices::test_names::TestNames;
 use crate::page::Page;

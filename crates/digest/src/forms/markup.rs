@@ -2,7 +2,7 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::outline::Outline;
-use crate::devices::tags::{TagListener, Scanner, Tag, decoded, start_of_markup};
+use crate::devices::tags::{Scanner, Tag, TagListener, decoded, start_of_markup};
 use crate::page::Page;
 use crate::text::look::contains;
 use crate::text::sample::Sample;

@@ -31,7 +31,7 @@ pub fn quote(page: &mut Page, bytes: usize, ranking: &Ranking) {
     let pruned = PRUNED_START - room..page.used().saturating_sub(PRUNED_END - NOTICE_BYTES);
     let mut left = room.saturating_sub(HEADING.len() + QUOTE_BYTES);
     let mut quotes: Vec<_> = page
-        .evidence_within(pruned, |index| ranking.tells_of_failure(index))
+        .evidence_within(pruned, |index| ranking.is_evidence(index))
         .into_iter()
         .map(|(number, text)| (number, clipped(text.as_bytes(), MAX_LINE_BYTES)))
         .filter(|(_, text)| text.chars().any(char::is_alphabetic))

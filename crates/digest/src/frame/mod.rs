@@ -206,6 +206,9 @@ impl Filling<'_> {
             }
             page.sparing(for_banners, |page| layout.fill(page, whole));
             parts.show_above_lines(page);
+            if is_log {
+                whole.ranking.show_runs_unlike_the_rest(page, SHORT_PART_BYTES);
+            }
         });
         if for_start > 0 && !page.has(1) {
             start.show_first_in_part(page, for_start);
@@ -250,7 +253,11 @@ impl Filling<'_> {
         let is_known = self.frame.proven_bytes * 2 > self.whole.ends.total
             || self.whole.ranking.census.passes * 2 > self.whole.lines
             || self.stance == Stance::Counts;
-        if is_known || self.is_about_failure() { 0 } else { self.room / 4 }
+        if is_known || self.is_about_failure() && !self.whole.options.hints.starts_by_printing() {
+            0
+        } else {
+            self.room / 4
+        }
     }
 
     fn banner_bytes(&self) -> usize {

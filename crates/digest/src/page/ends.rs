@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use dsh_spill_scan::utf8::whole_characters;
 use memchr::{memchr_iter, memrchr, memrchr2};
 
-use super::{Page, Side, Reason};
+use super::{Page, Reason, Side};
 use crate::text::look::is_binary;
 use crate::text::split::Convention;
 use crate::text::terminal::{Screen, is_styled};

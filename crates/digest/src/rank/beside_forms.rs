@@ -52,11 +52,29 @@ impl Ranking {
     /// Shows each run of lines that no form has a share in: whole if it has no more than so many bytes, and
     /// otherwise by its ends.
     pub fn show_foreign_runs(&self, page: &mut Page, whole_bytes: usize) {
-        let is_run = |run: &&[Entry]| !run[0].is_shared && run.iter().any(|entry| entry.look == Look::Text);
+        self.show_runs(page, whole_bytes, true, |entry| !entry.is_shared);
+    }
+
+    /// Where most lines of a log are of one family, shows each short run of other lines whole.
+    pub fn show_runs_unlike_the_rest(&self, page: &mut Page, whole_bytes: usize) {
+        let is_usual = |entry: &Entry| u64::from(self.kinds.get(entry.kind).1.lines) * 2 > self.census.lines;
+        if self.store.entries.iter().any(is_usual) {
+            self.show_runs(page, whole_bytes, false, |entry| !is_usual(entry));
+        }
+    }
+
+    fn show_runs(
+        &self,
+        page: &mut Page,
+        whole_bytes: usize,
+        with_long_ones: bool,
+        is_other: impl Fn(&Entry) -> bool,
+    ) {
+        let is_run = |run: &&[Entry]| is_other(&run[0]) && run.iter().any(|entry| entry.look == Look::Text);
         let runs = self
             .store
             .entries
-            .chunk_by(|a, b| a.number + 1 == b.number && a.is_shared == b.is_shared)
+            .chunk_by(|a, b| a.number + 1 == b.number && is_other(a) == is_other(b))
             .filter(is_run);
         let bytes_of = |entry: &Entry| usize::from(entry.length) + 1;
         let mut runs: Vec<_> = runs.map(|run| (run.iter().map(bytes_of).sum::<usize>(), run)).collect();
@@ -64,7 +82,7 @@ impl Ranking {
             runs.drain(1..runs.len() - 1);
         }
         runs.sort_by_key(|&(bytes, _)| bytes);
-        for (bytes, run) in runs {
+        for (bytes, run) in runs.into_iter().filter(|&(bytes, _)| with_long_ones || bytes <= whole_bytes) {
             let show = |page: &mut Page, entry: &Entry| {
                 entry.look == Look::Binary
                     || page.show(self.store.quote(entry), Reason::Because("a part of another kind"))

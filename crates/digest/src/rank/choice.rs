@@ -20,7 +20,7 @@ const MIN_WORTH_BESIDE_FAILURE: f32 = 0.025;
 /// With so many lines alike, a few and a count say as much as all of them.
 const CROWD_OF_A_KIND: u32 = 40;
 const CROWD_OF_A_FAMILY: u32 = 150;
-/// Beside a failure, all warnings are one crowd, which has this key.
+/// Beside a failure that gives its reason, all warnings are one crowd, which has this key.
 const CROWD_OF_WARNINGS: u64 = 12;
 const WARNINGS: Key = 2;
 const SHOWN_OF_A_CROWD: u32 = 4;
@@ -70,6 +70,7 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
     };
     // A test runner's own output is summed up by its causes. Of a whole build's console, less is certain.
     let spare = if ranker.census.styled > 0 { weights.spare } else { 0.0 };
+    let is_most = |lines: u32| u64::from(lines) * 2 > ranker.census.lines;
     let is_repeat = |number| {
         repeats
             .get(repeats.partition_point(|lines| *lines.end() < number))
@@ -101,11 +102,14 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
                 }
             }
             let crowd = if kind.clues.is_warning
-                && ranker.census.reports > 0
+                && ranker.census.reports > ranker.census.verdicts
                 && ranker.census.warnings > CROWD_OF_WARNINGS
             {
                 Some(WARNINGS)
-            } else if kind.clues.is_pass || family.kinds > CROWD_OF_A_FAMILY {
+            } else if kind.clues.is_pass
+                || family.kinds > CROWD_OF_A_FAMILY
+                || is_most(family.lines) && family.kinds > CROWD_OF_A_KIND
+            {
                 Some(family.key)
             } else {
                 (kind.count > CROWD_OF_A_KIND).then_some(kind.key)
@@ -113,7 +117,8 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
             let is_odd = worth.oddity * 2.0 > *total;
             let nth =
                 crowd.map(|crowd| *crowds.entry((crowd, is_odd)).and_modify(|seen| *seen += 1).or_insert(1));
-            let is_context = worth.context + worth.clues >= weights.context_in_a_crowd
+            let is_context = (worth.clues > 0.0 || worth.context > weights.plain_in_a_crowd)
+                && worth.context + worth.clues >= weights.context_in_a_crowd
                 && kind.clues.severity == Severity::None
                 && !kind.clues.is_pass;
             if nth > Some(if is_odd { ODD_OF_A_CROWD } else { SHOWN_OF_A_CROWD }) && !is_context {

@@ -62,6 +62,8 @@ pub struct Census {
     pub passes: u64,
     pub failures: u64,
     pub reports: u64,
+    /// Those reports that only give an exit status.
+    pub verdicts: u64,
     pub warnings: u64,
     /// In lines that no form has a share in.
     pub foreign_bytes: u64,
@@ -166,6 +168,7 @@ impl Ranker {
                 census.passes += u64::from(kind.clues.is_pass);
                 let is_failure = kind.clues.severity == Severity::Failure || line.has_red;
                 census.warnings += u64::from(kind.clues.is_warning);
+                census.verdicts += u64::from(kind.clues.is_report && kind.clues.is_verdict);
                 census.reports += u64::from(kind.clues.is_report);
                 census.failures += u64::from(is_failure);
                 census.foreign_failures += u64::from(is_failure && !is_shared);

@@ -103,6 +103,14 @@ impl Ranking {
         self.worths[index].clues + self.worths[index].context >= MIN_FAILURE_WORTH
     }
 
+    /// The same, if it is not source that only mentions one.
+    pub fn is_evidence(&self, index: usize) -> bool {
+        let entry = &self.store.entries[index];
+        self.tells_of_failure(index)
+            && !entry.is_shared
+            && (entry.has_location || !is_code(self.store.text(entry).trim_ascii()))
+    }
+
     /// Shows the few lines, if there are only a few, that a text which is no log should not hide.
     pub fn show_standouts(&self, page: &mut Page) {
         let is_stray_failure = |entry: &Entry| {

@@ -170,10 +170,10 @@ impl Scorer<'_> {
     /// Of the first line of a kind: most lines are like it, but it has a word that they lack, as when a number
     /// becomes `inf`.
     fn novelty(&self, entry: &Entry) -> f32 {
-        const MAX_KINDS: u32 = 6;
+        const MAX_KINDS: u32 = 12;
         let family = self.kinds.get(entry.kind).1;
         let share = family.lines as f32 / self.streams.last.max(1) as f32;
-        if share > 0.5 && family.kinds <= MAX_KINDS && !self.has_reports { share } else { 0.0 }
+        if share > 0.5 && family.kinds <= MAX_KINDS { share / 2.0 } else { 0.0 }
     }
 
     /// It counts for more, the more of the text is like it. These are not fitted, since labels mark only failures.

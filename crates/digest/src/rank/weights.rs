@@ -93,6 +93,8 @@ weights! {
     spare: 0.8,
     /// A quiet line that a failure nearby gives this much is shown, however many are like it.
     context_in_a_crowd: 0.1,
+    /// The same, for one that is not even red, and names no place.
+    plain_in_a_crowd: 0.25,
     /// A log wants the larger room if the lines that only it would hold have this much worth in all.
     more_room: 15.0,
 }

@@ -1,6 +1,6 @@
 //! What the words of a line say about whether something failed.
 
-use super::look::{is_indented, is_prose};
+use super::look::{is_indented, is_prose, leading_number};
 use super::rules::{self, Meaning, Meanings};
 use super::words::{self, Severity, Word};
 use dsh_spill_scan::lanes::{self, Lanes};
@@ -149,6 +149,14 @@ fn has_location(line: &[u8]) -> bool {
     };
     lanes::places(line, before_numbers).any(|at| match line[at] {
         b'e' => line[..at].ends_with(b" lin"),
+        // `assert.ok(1)` is a call.
+        b'(' => {
+            follows_extension(at)
+                && matches!(
+                    leading_number(&line[at + 1..]),
+                    Some((_, [b',', b'0'..=b'9', ..] | [b')', b':' | b' ', ..]))
+                )
+        }
         _ => follows_extension(at),
     })
 }

@@ -186,3 +186,35 @@ fn the_parts_of_a_worth_add_up_to_it() {
         );
     }
 }
+
+#[test]
+fn where_few_tests_failed_each_is_shown_though_their_causes_are_alike() {
+    let test = |n: usize| match n % 500 {
+        250 => {
+            format!("not ok {n} - {0}\n  error: 'expected {n} to be 0'\n  location: '{0}.js:{n}:1'", word(n))
+        }
+        _ => format!("ok {n} - {}", word(n)),
+    };
+    let shown = digest(times(2000, test) + "# fail 4\n", 8192);
+    assert_shows(&shown, &["expected 250 to", "expected 750 to", "expected 1250 to", "expected 1750 to"]);
+}
+
+#[test]
+fn a_short_file_between_two_runs_is_shown_whole() {
+    let (run, settings) =
+        (times(900, |n| format!("case {n} ... ok")), times(30, |n| format!("[{}]\ntimeout = 30", word(n))));
+    assert_shows(&digest(format!("{run}{settings}{run}"), 8192), &[&settings]);
+}
+
+#[test]
+fn a_line_in_capitals_or_with_a_dash_inside_a_paragraph_is_no_heading() {
+    let paragraph = |n| {
+        format!(
+            "  It is the case that the {} will do as it is told, unless it has been given\n  -x or another flag that stops it.\nTHERE IS NO WARRANTY OF ANY KIND\n",
+            word(n)
+        )
+    };
+    let shown = digest(times(300, |n| format!("  {n}. About The {}.\n\n{}", word(n), paragraph(n))), 16_000);
+    let notes: String = shown.lines().filter(|line| line.starts_with("[... ")).collect();
+    assert!(notes.contains("250. About") && !notes.contains("WARRANTY") && !notes.contains("-x"), "{notes}");
+}

@@ -21,6 +21,8 @@ pub const FORM: Form = Form {
     recognise,
 };
 
+const FIRST_LINES: usize = 36;
+
 /// Finds the entries of one sort of outline.
 trait Outliner: Send + Sync {
     fn read(&mut self, line: &Line, outline: &mut Outline);
@@ -74,7 +76,10 @@ struct Document {
 
 fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     let is_asked_for = sample.prints_a_file();
-    if sample.run_share > 0.05 || sample.styled_share > 0.01 {
+    // If something ran after a file was printed, only the first lines can be the file's.
+    let is_followed = setup.options.hints.runs_after_printing();
+    let count = if is_followed { sample.len().min(FIRST_LINES) } else { sample.len() };
+    if !is_followed && (sample.run_share > 0.05 || sample.styled_share > 0.01) {
         return None;
     }
     let has_gutter = sample.mostly(0.95, |line| without_gutter(line).is_some());
@@ -82,7 +87,7 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         let bare = sample
             .lines()
             .map(|line| has_gutter.then(|| without_gutter(line)).flatten().map_or(line, |(_, text)| text));
-        bare.filter(|line| !is_blank(line))
+        bare.take(count).filter(|line| !is_blank(line))
     };
     let (mut code, mut prose, mut settings, mut headings, mut indented) = (0, 0, 0, 0, 0);
     for line in lines() {
@@ -101,12 +106,12 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     }
     let definitions = lines().filter_map(|line| code::definition_in(line.trim_ascii())).count();
     let has = |lines: usize, percent: usize| {
-        lines * 100 > sample.len() * if is_asked_for { percent * 2 / 3 } else { percent }
+        lines * 100 > count * if is_asked_for { percent * 2 / 3 } else { percent }
     };
     let has_sections =
         has(indented, 20) || lines().any(|line| line.starts_with(b"[") && line.ends_with(b"]"));
     let is_manual = has(indented, 80) && lines().filter(|line| prose::is_shouted(line)).count() > 1;
-    let content = if has(settings, 60) && has_sections && definitions * 50 < sample.len() {
+    let content = if has(settings, 60) && has_sections && definitions * 50 < count {
         Content::Settings
     } else if is_manual
         || lines().any(prose::is_fence) && has(headings + prose, 20) && code::is_not_commented(sample)

@@ -3,13 +3,16 @@
 use super::Outliner;
 use crate::devices::outline::Outline;
 use crate::text::Excerpt;
-use crate::text::look::{find, indent_of, is_blank, is_indented};
+use crate::text::look::{find, indent_of, is_blank, is_indented, leading_number};
 use crate::text::split::Line;
 
 const MAX_TITLE_BYTES: usize = 120;
 /// The level of a line in capitals, below that of every other heading.
 const SHOUTED: usize = 12;
-const OPTION: usize = SHOUTED + 1;
+const SUBTITLE: usize = SHOUTED + 1;
+const OPTION: usize = SHOUTED + 2;
+const MAX_SHOUTED_BYTES: usize = 48;
+const MAX_SUBTITLE_INDENT: usize = 4;
 /// What is indented further is the text under an option.
 const MAX_OPTION_INDENT: usize = 8;
 
@@ -20,6 +23,11 @@ pub struct Prose {
     title: Excerpt,
     /// What titles have been underlined with, in the order in which that was first seen.
     underlines: Vec<u8>,
+    /// Of the last line, unless that was blank.
+    indent_above: Option<usize>,
+    /// The last line that is a subheading if the next is indented further.
+    subtitle: Excerpt,
+    last_option: u64,
 }
 
 pub fn is_fence(line: &[u8]) -> bool {
@@ -37,7 +45,7 @@ pub fn is_shouted(line: &[u8]) -> bool {
 
 /// The option that a line of a manual introduces, as in `-o, --output <file>`.
 fn option_in(line: &[u8]) -> Option<&[u8]> {
-    let text = line.trim_ascii_start();
+    let text = line.trim_ascii();
     let option = &text[..find(text, "  ").unwrap_or(text.len())];
     let is_one = matches!(option, [b'-', b'-', b'a'..=b'z', ..] | [b'-', b'#' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z', ..])
         && indent_of(line) <= MAX_OPTION_INDENT
@@ -67,18 +75,42 @@ fn without_links(mut text: &[u8]) -> Vec<u8> {
     [&plain, text].concat()
 }
 
+impl Prose {
+    /// Manuals and licences indent their subheadings a little, and manuals their options a little more.
+    fn read_indented(&mut self, line: &Line, indent_above: Option<usize>, outline: &mut Outline) {
+        let (text, indent) = (line.text.trim_ascii(), indent_of(line.text));
+        let Excerpt { number, text: subtitle, .. } = &self.subtitle;
+        if number + 1 == line.number && indent > indent_of(subtitle) + 1 && *number > 0 {
+            outline.add(*number, SUBTITLE, subtitle, subtitle);
+        }
+        let is_short_and_apart = indent_above.is_none() && indent <= MAX_SUBTITLE_INDENT && text.len() <= 64;
+        match leading_number(text) {
+            Some((_, [b'.', b' ', b'A'..=b'Z', .., b'.'])) if is_short_and_apart => {
+                outline.add(line.number, SUBTITLE, text, text)
+            }
+            _ if is_short_and_apart && text[0].is_ascii_uppercase() => self.subtitle.replace(line.quote()),
+            _ => {
+                // A line of a sentence may start with an option too, but then so far in as the line above it.
+                let starts_item = indent_above != Some(indent) || self.last_option + 1 == line.number;
+                if let Some(option) = option_in(line.text).filter(|_| starts_item) {
+                    outline.add(line.number, OPTION, option, option);
+                    (outline.noun, self.last_option) = ("headings and options", line.number);
+                }
+            }
+        }
+    }
+}
+
 impl Outliner for Prose {
     fn read(&mut self, line: &Line, outline: &mut Outline) {
         let text = line.text.trim_ascii_end();
         self.is_fenced ^= text.trim_ascii_start().starts_with(b"```");
+        let indent_above =
+            std::mem::replace(&mut self.indent_above, (!is_blank(text)).then(|| indent_of(text)));
         if self.is_fenced || is_blank(text) {
             return;
         } else if is_indented(text) {
-            if let Some(option) = option_in(text) {
-                outline.add(line.number, OPTION, option, option);
-                outline.noun = "headings and options";
-            }
-            return;
+            return self.read_indented(line, indent_above, outline);
         }
         if let Some(level) = hashes(text) {
             let plain = without_links(text);
@@ -96,7 +128,7 @@ impl Outliner for Prose {
             }
         } else if text.len() <= MAX_TITLE_BYTES {
             self.title.replace(line.quote());
-            if is_shouted(text) {
+            if is_shouted(text) && indent_above.is_none() && text.len() <= MAX_SHOUTED_BYTES {
                 outline.add(line.number, SHOUTED, text, text);
                 self.title.number = 0;
             }

@@ -14,7 +14,7 @@ use crate::page::{Page, Reason};
 use crate::text::Excerpt;
 use crate::whole::Whole;
 
-const WORST_FILES: usize = 20;
+const WORST_FILES: usize = 12;
 /// Where not every kind can have a note of its own, so many do.
 const COMMONEST_KINDS: usize = 12;
 const MAX_LABEL_BYTES: usize = 100;
@@ -49,7 +49,8 @@ impl Findings {
     /// `with_messages` where there is no room for an example of each kind.
     fn describe(&self, notes: &mut Notes, with_messages: bool) {
         let errors = match self.errors {
-            errors if errors == 0 || errors == self.kinds.total => String::new(),
+            0 => String::new(),
+            errors if errors == self.kinds.total => " (all errors)".into(),
             errors => format!(" ({})", counted(errors, "error")),
         };
         let (kinds, files) = (counted(self.kinds.distinct(), "kind"), counted(self.files.distinct(), "file"));

@@ -83,7 +83,9 @@ pub fn level_of(message: &[u8]) -> Gravity {
         message.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
     };
     match () {
-        _ if starts("error") || starts("× ") || starts("x ") || starts("fatal") => Gravity::Error,
+        _ if starts("error") || starts("× ") || starts("x ") || starts("fatal") || starts("critical") => {
+            Gravity::Error
+        }
         _ if starts("warn") => Gravity::Warning,
         _ if starts("note:") || starts("help:") || starts(" ") => Gravity::Note,
         _ => Gravity::Unstated,

@@ -12,6 +12,8 @@ use crate::text::Excerpt;
 
 /// With fewer failing tests, their reports say it all, and no list of causes is needed.
 const MIN_TESTS_FOR_CAUSES: u64 = 4;
+/// Where no more have failed, each is worth showing, since each has its own place and values.
+const MAX_SHOWN_EACH: u64 = 8;
 /// Fewer stack traces are left to the ranking.
 const MIN_TRACES: u64 = 8;
 /// A longer list of the runner's is given only by its names.
@@ -42,7 +44,8 @@ impl Failed {
             of_list,
             of_traces,
             totals,
-            mut repeats,
+            of_known_causes,
+            harmless,
             accounted,
             bytes,
         } = gathered;
@@ -63,6 +66,10 @@ impl Failed {
         } else {
             (of_traces.total() >= MIN_TRACES).then_some((of_traces, "stack trace", Counts::Least))
         };
+        let mut repeats = harmless;
+        if causes.as_ref().is_some_and(|(causes, ..)| causes.total() > MAX_SHOWN_EACH) {
+            repeats.extend(of_known_causes);
+        }
         // The lines that give the verdicts stand among the passes, and many of them say no more than their names.
         repeats.extend(
             verdicts

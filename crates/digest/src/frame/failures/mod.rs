@@ -65,8 +65,9 @@ struct Gathered {
     of_list: Causes,
     of_traces: Causes,
     totals: Totals,
-    /// Reports that only repeat a cause, or that are of no failure, in order.
-    repeats: Vec<RangeInclusive<u64>>,
+    /// The lines of reports that only repeat a cause, and of those that are of no failure.
+    of_known_causes: Vec<RangeInclusive<u64>>,
+    harmless: Vec<RangeInclusive<u64>>,
     /// Lines that only give a name or a cause that is counted.
     accounted: HashSet<u64>,
     /// Of the reports of tests.
@@ -194,7 +195,7 @@ impl Failures {
         let Some(subject) = self.report.subject.take() else { return };
         let (report, gathered) = (&self.report, &mut self.gathered);
         let (heading, sharers) = (report.heading(), std::mem::take(&mut self.sharers));
-        let Some(told) = report.read(subject) else { return gathered.pass_over(report) };
+        let Some(told) = report.read(subject) else { return remember(&mut gathered.harmless, report) };
         let example = || report.example(&told);
         let name_key = hash_of(&report.name);
         let failure = match (subject, told.failure(report)) {
@@ -249,13 +250,13 @@ impl Gathered {
     fn note_repeat(&mut self, count: u64, report: &Report, cause: Option<usize>) {
         if count > 1 {
             cause.into_iter().for_each(|cause| self.account_for(report.line(cause).number));
-            self.pass_over(report);
+            remember(&mut self.of_known_causes, report);
         }
     }
+}
 
-    fn pass_over(&mut self, report: &Report) {
-        if self.repeats.len() < MAX_REMEMBERED {
-            self.repeats.push(report.numbers());
-        }
+fn remember(reports: &mut Vec<RangeInclusive<u64>>, report: &Report) {
+    if reports.len() < MAX_REMEMBERED {
+        reports.push(report.numbers());
     }
 }

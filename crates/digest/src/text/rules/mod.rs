@@ -188,7 +188,9 @@ enum Filed<'a> {
 impl Filed<'_> {
     #[inline]
     fn bucket(self) -> usize {
-        let hash = |&[a, b, c]: &[u8; EDGE_BYTES]| (u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9E37_79B1) >> 23) as usize;
+        let hash = |&[a, b, c]: &[u8; EDGE_BYTES]| {
+            (u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9E37_79B1) >> 23) as usize
+        };
         match self {
             Self::ByStart(start) => hash(start),
             Self::ByEnd(end) => 512 + hash(end),
@@ -219,7 +221,8 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         filed.bucket()
     };
     let table = (0..).zip(TABLE.into_iter().flatten());
-    let mut rules: Vec<_> = table.map(|(position, rule)| (position, rule.meaning, Pattern::new(rule.pattern))).collect();
+    let mut rules: Vec<_> =
+        table.map(|(position, rule)| (position, rule.meaning, Pattern::new(rule.pattern))).collect();
     rules.sort_by_cached_key(|(.., pattern)| bucket_of(pattern));
     let (mut meanings, mut starts) = ([Meanings::default(); BUCKETS], Vec::with_capacity(BUCKETS + 1));
     for (at, (_, meaning, pattern)) in (0..).zip(&rules) {
@@ -261,10 +264,18 @@ pub fn first_of(wanted: Meanings, line: &[u8]) -> Option<(Meaning, &[u8])> {
 }
 
 impl Index {
-    fn first_in<'a>(&self, buckets: [usize; 6], wanted: Meanings, text: &'a [u8], is_indented: bool) -> Option<(Meaning, &'a [u8])> {
+    fn first_in<'a>(
+        &self,
+        buckets: [usize; 6],
+        wanted: Meanings,
+        text: &'a [u8],
+        is_indented: bool,
+    ) -> Option<(Meaning, &'a [u8])> {
         let (mut first, mut before) = (None, u16::MAX);
         for bucket in buckets.into_iter().filter(|&bucket| self.meanings[bucket].0 & wanted.0 != 0) {
-            for (position, meaning, pattern) in &self.rules[self.starts[bucket].into()..self.starts[bucket + 1].into()] {
+            for (position, meaning, pattern) in
+                &self.rules[self.starts[bucket].into()..self.starts[bucket + 1].into()]
+            {
                 if wanted.has(*meaning)
                     && *position < before
                     && let Some(captured) = pattern.capture(text, is_indented)
