@@ -86,6 +86,17 @@ fn a_failure_is_found_in_a_list_too_long_for_rows() {
 }
 
 #[test]
+fn an_outlier_is_found_far_into_a_list_inside_a_late_record() {
+    let step =
+        |n, m| json!({ "ms": if (n, m) == (15, 200) { 91_000 } else { 20 + scattered(n * 300 + m, 60) } });
+    let job = |n| json!({ "name": word(n), "steps": (0..300).map(|m| step(n, m)).collect::<Value>() });
+    assert_shows(
+        &digest((0..20).map(job).collect::<Value>().to_string(), 4000),
+        &["91000", "of 300 omitted"],
+    );
+}
+
+#[test]
 fn the_end_is_always_in_the_outline() {
     let keys: String = (0..300).map(|n| format!("\"{}\":\"{}\",", word(n), sentence(n))).collect();
     let text = format!("{{{keys}\"last\":{{\"remarks\":{},\"page\":{{\"next\":\"c-42\"}}}}}}", remarks());

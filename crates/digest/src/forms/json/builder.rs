@@ -23,7 +23,7 @@ const NODE_BYTES: usize = size_of::<Node>();
 const MIN_KEPT_BYTES: usize = 256 << 10;
 /// Past so many items of a list, numbers are only counted, but for the last. So are arrays, in a text with no strings.
 const MAX_FIGURES: u64 = 20_000;
-/// A list inside a later record than this keeps only its first records, its last, and any that may stand out.
+/// A list inside a later record than this keeps only its first records, its last, and any that stand out.
 const MAX_EARLY_RECORDS: u64 = 8;
 const MAX_INNER_RECORDS: u64 = 32;
 
@@ -53,8 +53,6 @@ pub struct Builder {
     string_bytes: u64,
     text: Option<(Unescaper, Box<Digest>)>,
     last_figure: Vec<u8>,
-    /// The latest node that may stand out.
-    last_marked: usize,
     texts_tried: usize,
     all_string_bytes: u64,
     text_options: Options,
@@ -146,9 +144,7 @@ impl Builder {
             }
             _ => Standing::Usual,
         };
-        if node.may_stand_out != Standing::Usual {
-            (node.standing, self.last_marked) = (node.may_stand_out, self.tree.nodes.len());
-        }
+        node.standing = node.may_stand_out;
         self.tree.nodes.push(node);
         self.start = self.tree.source.len();
     }
@@ -174,7 +170,8 @@ impl Builder {
 
     fn drop_spare_record(&mut self) {
         let spare = self.open.last().and_then(|list| list.spare);
-        if let Some(spare) = spare.filter(|&spare| spare > self.last_marked) {
+        let is_notable = |node| self.standouts.is_notable(&self.tree, node);
+        if let Some(spare) = spare.filter(|&spare| !self.tree.nodes[spare..].iter().any(is_notable)) {
             self.start = self.tree.nodes[spare].start as usize;
             self.tree.nodes.truncate(spare);
             self.tree.source.truncate(self.start);
@@ -210,7 +207,7 @@ impl Builder {
         }
         nodes.truncate(kept);
         source.truncate(end);
-        (self.start, self.last_marked) = (end, kept);
+        self.start = end;
     }
 
     /// Takes a piece of a string that is too long to keep whole.

@@ -126,6 +126,14 @@ impl Standouts {
         tree.serial_members = serial.map(|(&id, _)| id).collect();
     }
 
+    /// Whether a node stands out, by what has been seen so far.
+    pub fn is_notable(&self, tree: &JsonTree, node: &Node) -> bool {
+        match node.may_stand_out {
+            Standing::Odd => self.oddity(node, tree.value(node)).is_some(),
+            standing => standing == Standing::Failure,
+        }
+    }
+
     fn oddity(&self, node: &Node, value: &[u8]) -> Option<Oddity> {
         let Member { slot, mentions, .. } = &**self.members.get(&node.member())?;
         if (1..=slot.count() / 20).contains(mentions) && first_failure(value).is_some() {
