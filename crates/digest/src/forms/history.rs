@@ -320,9 +320,10 @@ impl History {
         for (commit, end) in self.commits.iter().zip(ends) {
             if !start.would_fit(page, end) {
                 let description_end = commit.description_end + 1;
-                if start.next == 1 && self.patches == 0 {
+                let is_first = start.next == self.commits[0].number();
+                if is_first && self.patches == 0 {
                     start.show(page, page.left());
-                } else if start.next == 1 || self.patches > 0 && start.would_fit(page, description_end) {
+                } else if is_first || self.patches > 0 && start.would_fit(page, description_end) {
                     start.show_before(page, page.left() / 4, description_end);
                 }
                 return;
@@ -352,6 +353,9 @@ impl History {
 impl Layout for History {
     fn fill(&self, page: &mut Page, whole: &Whole) {
         let (mut start, mut notes) = (whole.ends.start(), page.notes(page.left() / 4));
+        // What stands before the log is the frame's to show.
+        let opening = self.commits[0].number();
+        start.skip_to(opening - 1);
         if self.count > 1 {
             let last = notes.at("; the last starts at", self.last_start);
             notes.push(format!("{} in all{last}", counted(self.count, self.noun)));
@@ -376,13 +380,13 @@ impl Layout for History {
         let hidden = &self.commits[self.commits.partition_point(|commit| commit.number() < start.next)..];
         if let Some(first) = hidden.first() {
             let list = self.list(page.notes(if self.patches == 0 { usize::MAX } else { share }), hidden);
-            page.add_notes_before(first.number(), list);
+            page.add_notes_before(first.number().max(opening + 1), list);
         }
         self.patch.show_hunks(page);
     }
 
     fn keeps_records_whole(&self) -> bool {
-        true
+        self.patches > 0
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {

@@ -62,7 +62,7 @@ impl Repository {
 
     fn write_files(&self, version: usize) {
         for (file, name) in
-            NAMES.iter().enumerate().filter(|(file, _)| version == 0 || (file + version) % 4 > 0)
+            NAMES.iter().enumerate().filter(|(file, _)| version == 0 || !(file + version).is_multiple_of(4))
         {
             let line = |n: usize| {
                 let seed = file * 1000
