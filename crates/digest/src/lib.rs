@@ -1,10 +1,13 @@
 //! A *digest* is a short preview of a large tool output that shows what the command was run to learn. It selects
-//! and counts. It never rewords a line, and all that it adds stands on lines of the form `[... like this ...]`.
+//! and counts. It never rewords a line, and all that it adds is written `[... like this ...]`.
 //!
 //! - A **line** is one of the text's, as a terminal would show it. It keeps its number.
-//! - Lines of one **kind** have the same words, and differ only in numbers, ids and punctuation.
+//! - Lines of one **kind** have the same words, and differ only in numbers, ids and the punctuation between them.
 //! - A **form** is what the text is as a whole: a log, a diff, search hits, JSON and so on. It is told from the start
 //!   of the text, and the caller's [`Hints`] tilt it. Each form is one module, which reads the lines that are its own.
+//! - The **frame** is what every page shows whatever its form, since a form is only a guess: the end, the failures,
+//!   the start, and the banners that part one output from the next.
+//! - A **rule** says what one tool's line means. All of them are rows of one table.
 //! - The **ranking** gives a **worth** to each line that no form takes, by how much it says about a failure. Its
 //!   [`Weights`] were fitted to labelled logs. A log is nothing but ranked lines.
 //! - A **page** holds the lines that are shown, a marker for each **gap** between them, and **notes**, such as counts

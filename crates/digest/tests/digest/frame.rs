@@ -101,7 +101,8 @@ proptest! {
     fn a_banner_is_shown_with_the_ends_of_its_parts(first in output(), banner in select(BANNERS), second in output(), asked in asked()) {
         let shown = asked.digest(&format!("{first}{banner}\n{second}"));
         let (above, below) = shown.split_once(&format!("\n{banner}\n")).unwrap_or_default();
-        let (above, below) = (unspaced(above), unspaced(below));
+        let is_note = |line: &&str| line.starts_with("[... ") && gap_of(line).is_none();
+        let (above, below) = (unspaced(above), unspaced(&below.lines().skip_while(is_note).collect::<String>()));
         let ends = |part: &str| [part.lines().next(), part.lines().last()].map(|line| opening(line.unwrap()));
         let second_first = second.lines().next().unwrap();
         prop_assert!(
@@ -111,12 +112,15 @@ proptest! {
     }
 
     #[test]
-    fn source_that_mentions_errors_has_its_start_unbroken(after in prop::option::of(output()), room in select(&[8192, 16_000, 50_000][..])) {
+    fn source_that_mentions_errors_has_its_start_unbroken(cut: Option<Index>, after in output(), asked in asked()) {
+        let room = asked.room;
         let mentions = ["except OSError:", "class ParseError(Exception):", "ERROR = 40", "    raise ValueError('error: no')", "# error: never", "log.error(e)"];
         let source = times(3000, |n| format!("def {}(a):\n{}", word(n), mentions[n % mentions.len()]));
-        let after = after.filter(|text| !text.contains("failed")).unwrap_or_default();
-        let shown = Asked { room: Some(room), exit_code: Some(0) }.digest(&(source.clone() + &after));
-        prop_assert!(shown.contains(&source[..room / 5]) || after.contains("FAIL") || after.contains("rror") || after.contains("Exception"), "{shown}");
+        let cut = cut.map_or(source.len(), |cut| 60_000 + cut.index(source.len() - 60_000));
+        let shown = Asked { room, exit_code: Some(0) }.digest(&source[..cut]);
+        let start = &source[..shown.len() / 4];
+        prop_assert!(shown.starts_with(start) && shown.lines().filter_map(gap_of).count() == 1, "{shown}");
+        let shown = Asked { room, exit_code: Some(0) }.digest(&format!("{source}{after}"));
         prop_assert!(shown.contains(&source[..200]), "{shown}");
     }
 

@@ -296,6 +296,7 @@ mod tests {
     fn every_rule_takes_its_examples_and_leaves_its_near_misses() {
         for &Rule { meaning, pattern, examples: (tools, matches, near_misses) } in TABLE.into_iter().flatten()
         {
+            assert!((meaning as u32) < u64::BITS, "{meaning:?} has no bit in `Meanings`");
             assert!(!tools.is_empty() && !matches.is_empty() && !near_misses.is_empty(), "{pattern}");
             for line in matches.iter().map(|line| line.as_bytes()) {
                 let by_itself = Pattern::new(pattern).capture(line.trim_ascii(), is_indented(line));
