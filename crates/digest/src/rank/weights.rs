@@ -72,7 +72,7 @@ weights! {
     /// How much a line's position counts for less, for each doubling of the kinds in its family.
     context_family: 0.11,
     /// The same, for each doubling of its kind's lines.
-    context_kind: 0.1,
+    context_kind: 0.025,
     /// The same, for a line with no words.
     context_wordless: 0.8,
     /// The share of what a failure nearby gives that a passing test keeps.
@@ -90,11 +90,11 @@ weights! {
     /// The share that a line keeps if the very same line is worth more elsewhere.
     duplicate: 0.15,
     /// The share that a console's line keeps if it repeats a cause, or is the frame of a library.
-    spare: 0.8,
+    spare: 3.2,
     /// A quiet line that a failure nearby gives this much is shown, however many are like it.
     context_in_a_crowd: 0.1,
     /// The same, for one that is not even red, and names no place.
     plain_in_a_crowd: 0.25,
     /// A log wants the larger room if the lines that only it would hold have this much worth in all.
-    more_room: 15.0,
+    more_room: 13.9,
 }
