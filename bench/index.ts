@@ -3,8 +3,10 @@
 import { writeFileSync } from 'node:fs'
 import { availableParallelism, cpus, release } from 'node:os'
 import { parseArgs } from 'node:util'
+import { agents } from './agents.ts'
 import { chart } from './chart.ts'
 import { Corpus } from './corpus.ts'
+import { crowd } from './crowd.ts'
 import { imports, stalls } from './footprint.ts'
 import { headline } from './headline.ts'
 import { large } from './large.ts'
@@ -16,6 +18,7 @@ import { besideRelease } from './release.ts'
 import { retainers } from './retainers.ts'
 import { otherSaves, saves, toolCalls } from './saves.ts'
 import { score } from './score.ts'
+import { start } from './start.ts'
 import { sweep } from './sweep.ts'
 import { worst } from './worst.ts'
 
@@ -60,6 +63,9 @@ const sections: Record<string, () => Promise<void>> = {
   others: otherSaves,
   imports,
   sweep,
+  start,
+  crowd,
+  agents,
   profile: () => profile(new Corpus(logs)),
 }
 

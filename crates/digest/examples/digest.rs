@@ -2,6 +2,7 @@
 //! prints the digest of each file, by default as the bundle gives it. With `--quiet` it only says how fast that
 //! was, which suits a profiler.
 
+use std::io::Write;
 use std::time::Instant;
 
 use dsh_spill_digest::{Digest, Hints, Options};
@@ -32,7 +33,7 @@ fn main() -> std::io::Result<()> {
         if has("--quiet") {
             println!("{path}: {}, {} of {} bytes in {micros} µs", digested.form(), shown.len(), text.len());
         } else {
-            println!("{shown}");
+            writeln!(std::io::stdout(), "{shown}")?;
         }
     }
     Ok(())

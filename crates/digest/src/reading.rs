@@ -125,7 +125,7 @@ impl Reading {
             lines: if numbering.is_plain() { numbering.last } else { self.newlines + u64::from(is_open) },
             has_failed: options.hints.exit_code.map_or_else(by_markers, |code| code != 0)
                 || frame.has_failing_tests(),
-            ranking: ranker.finish(streams, frame.repeats(), nesting > 0),
+            ranking: ranker.finish(streams, frame.reported(), nesting > 0),
             passed_over_bytes,
             numbering,
             markers,

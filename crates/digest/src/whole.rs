@@ -3,6 +3,7 @@
 use crate::page::ends::Ends;
 use crate::page::room::USUAL_ROOM;
 use crate::rank::{Options, Ranking};
+use crate::text::Excerpt;
 use crate::text::numbering::Numbering;
 use crate::text::shell::Markers;
 
@@ -29,6 +30,12 @@ impl Whole {
     /// The number of the last line before the shell's closing markers.
     pub fn last_line(&self) -> u64 {
         self.numbering.last - self.markers.closing(self.numbering.last).len() as u64
+    }
+
+    /// Finds lines that were kept, by numbers that rise.
+    pub fn lines_in_order(&self) -> impl FnMut(u64) -> Option<Excerpt> {
+        let mut start = self.ends.start();
+        move |number| self.ranking.line(number).or_else(|| start.skip_to(number))
     }
 
     /// One more `read` would finish it.

@@ -121,9 +121,9 @@ impl Outline {
         if page.numbering.last >= 4 {
             start.show(page, page.left() - share);
         }
-        let for_notes = self.describe(page.notes(share), start.next).len();
+        let for_notes = self.describe(page, share, start.next).len();
         start.show(page, page.left().saturating_sub(for_notes));
-        page.add_notes_before(start.next, self.describe(page.notes(usize::MAX), start.next));
+        page.add_notes_before(start.next, self.describe(page, usize::MAX, start.next));
     }
 
     /// Each file gets an even share for its start, and the outline of the rest comes first.
@@ -161,9 +161,10 @@ impl Outline {
         self.describe_some(page.notes(bytes), &hidden, "that are not shown below")
     }
 
-    fn describe<'a>(&self, notes: Notes<'a>, from: u64) -> Notes<'a> {
-        let rest: Vec<_> = self.entries.iter().skip_while(|entry| entry.number < from).collect();
-        self.describe_some(notes, &rest, "that follow")
+    fn describe<'a>(&self, page: &Page<'a>, bytes: usize, from: u64) -> Notes<'a> {
+        let rest: Vec<_> =
+            self.entries.iter().filter(|entry| entry.number >= from && !page.has(entry.number)).collect();
+        self.describe_some(page.notes(bytes), &rest, "that follow")
     }
 
     fn describe_some<'a>(&self, mut notes: Notes<'a>, rest: &[&Landmark], which: &str) -> Notes<'a> {
@@ -201,11 +202,7 @@ impl Outline {
             left.checked_sub(entry.name.len() + line_of(entry).len() + 3).map(|rest| left = rest).is_some()
         };
         let count = ranked.iter().take_while(fits).count();
-        let count = if count < rest.len() {
-            count.min(ranked.partition_point(|entry| level_of(entry) < REPEATED))
-        } else {
-            count
-        };
+        let count = count.min(ranked.partition_point(|entry| level_of(entry) < REPEATED));
         ranked.truncate(count);
         ranked.sort_by_key(|entry| entry.number);
         if count > 0 && notes.push(heading(count)) {

@@ -29,6 +29,18 @@ struct Headings {
     outline: Outline,
     /// The heading that is open: its line, its level and its text so far.
     heading: Option<(u64, usize, Vec<u8>)>,
+    /// In XML, the tag and the name of the element that `heading` stands for.
+    element: (Vec<u8>, Vec<u8>),
+}
+
+impl Headings {
+    /// An element is outlined with the value that stands straight after its tag.
+    fn end_element(&mut self) {
+        let Some((number, depth, value)) = self.heading.take() else { return };
+        let ((tag, name), value) = (&self.element, value.trim_ascii());
+        let name = if value.is_empty() { name.clone() } else { [name, &b"="[..], value].concat() };
+        self.outline.add(number, depth, &[tag, value].concat(), &name);
+    }
 }
 
 fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
@@ -42,7 +54,7 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         Markup {
             scanner: Scanner::default(),
             tagless_bytes: 0,
-            headings: Headings { is_html, outline, heading: None },
+            headings: Headings { is_html, outline, heading: None, element: Default::default() },
         },
     ))
 }
@@ -50,14 +62,11 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
 impl TagListener for Headings {
     fn tag(&mut self, tag: &Tag) {
         if !self.is_html {
+            self.end_element();
             if !tag.is_closing && (1..=MAX_XML_DEPTH).contains(&tag.depth) && self.outline.wants(tag.depth) {
-                let name = NAMING_ATTRIBUTES.iter().find_map(|name| tag.attribute(name));
-                self.outline.add(
-                    tag.number,
-                    tag.depth,
-                    &[b"<", tag.text, b">"].concat(),
-                    name.unwrap_or(tag.name),
-                );
+                let name = NAMING_ATTRIBUTES.iter().find_map(|name| tag.attribute(name)).unwrap_or(tag.name);
+                self.element = ([b"<", tag.text, b">"].concat(), name.into());
+                self.heading = Some((tag.number, tag.depth, Vec::new()));
             }
             return;
         }

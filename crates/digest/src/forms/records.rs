@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use dsh_spill_scan::utf8::lossy;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup, Stance};
-use crate::devices::tally::{Item, Tally};
+use crate::devices::tally::{Count, Item, Tally};
 use crate::page::notes::{clipped, counted};
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
@@ -143,10 +143,15 @@ impl Paragraphs {
         }
     }
 
+    /// A record that no break sets apart is missed, so each count is a lower bound.
     fn describe(&self, page: &mut Page) {
         let mut notes = page.notes(page.left() / 5);
         let describe = |item: &Item<RecordKind>, at: String| {
-            format!("{}: {}{at}", counted(item.count, "record"), clipped(&item.name, 120))
+            format!(
+                "{}: {}{at}",
+                counted(Count { is_bound: true, ..item.count }, "record"),
+                clipped(&item.name, 120)
+            )
         };
         notes.push("the records that recur, by the words of their first lines, without names and numbers:");
         for item in self
@@ -155,7 +160,7 @@ impl Paragraphs {
             .into_iter()
             .filter(|item| item.count.least > 1 && !lossy(&item.name).is_empty())
         {
-            notes.push(describe(item, notes.at("; the first at", item.first)));
+            notes.push(describe(item, notes.at("; see", item.first)));
         }
         page.add_notes(notes);
     }

@@ -15,7 +15,7 @@ const QUOTE_BYTES: usize = "[... at 1234: ...]\n".len() + 2;
 /// How much to set aside, where so many `more_bytes` of summary are yet to come. A page that pruning would leave alone
 /// needs none.
 pub fn room_for_quotes(page: &Page, more_bytes: usize) -> usize {
-    let wanted = MAX_QUOTES_BYTES.saturating_sub((page.summary_bytes() + more_bytes) / 2);
+    let wanted = MAX_QUOTES_BYTES.saturating_sub(page.summary_bytes() + more_bytes / 2);
     (page.used() + page.left()).saturating_sub(UNPRUNED_ROOM).min(wanted)
 }
 

@@ -14,7 +14,8 @@ use parts::Parts;
 use crate::forms::{Layout, Ownership, Stance};
 use crate::page::room::{UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
-use crate::text::clues::is_report;
+use crate::rank::Reported;
+use crate::text::clues::announces_failure;
 use crate::text::hints::Hints;
 use crate::text::rules::{self, Meaning, Meanings};
 use crate::text::split::Line;
@@ -28,7 +29,8 @@ const SHORT_PART_BYTES: usize = 3000;
 /// So many lines after a report go to the ranking, whoever owns them, since they may continue it.
 const LINES_AFTER_REPORT: u64 = 60;
 
-const WATCHED: Meanings = failures::MEANINGS.and(parts::MEANINGS);
+const WATCHED: Meanings =
+    failures::MEANINGS.and(parts::MEANINGS).and(Meanings::of(&[Meaning::FailureMark, Meaning::Report]));
 
 /// Looks at every line, whoever owns it.
 pub struct Watcher {
@@ -70,7 +72,9 @@ impl Watcher {
             self.parts.go_on(line);
             return Seen::Ordinary;
         }
-        let found = rules::first_of(WATCHED, line.text);
+        let mut found = rules::first_of(WATCHED, line.text);
+        let is_marked =
+            found.take_if(|(meaning, _)| matches!(meaning, Meaning::FailureMark | Meaning::Report)).is_some();
         if let Some(label) = self.parts.label_of(line, found, self.failures.is_in_report()) {
             self.failures.end_part();
             self.parts.begin(line, label, found.is_some_and(|(meaning, _)| meaning == Meaning::Command));
@@ -80,7 +84,8 @@ impl Watcher {
             !self.parts.is_fenced(line.number) && self.failures.read(line, found, self.parts.last_line());
         self.parts.go_on(line);
         // The ranking finds the reports among the lines that it is given anyway.
-        if ownership != Ownership::Foreign && is_report(line.text) {
+        let is_of_a_form = matches!(ownership, Ownership::Shared | Ownership::Own);
+        if is_of_a_form && !is_of_a_failure && (is_marked || announces_failure(line.text)) {
             self.reported_until = line.number + LINES_AFTER_REPORT;
         }
         if is_of_a_failure || line.number <= self.reported_until { Seen::Reporting } else { Seen::Ordinary }
@@ -121,9 +126,8 @@ impl Frame {
             && !whole.options.hints.starts_by_printing()
     }
 
-    /// The reports that only repeat an earlier one's cause, in order.
-    pub fn repeats(&self) -> &[RangeInclusive<u64>] {
-        self.failed.repeats()
+    pub fn reported(&self) -> &Reported {
+        &self.failed.reported
     }
 
     pub fn has_failing_tests(&self) -> bool {
@@ -201,6 +205,11 @@ impl Filling<'_> {
             }
             start.show_whole_lines(page, self.start_bytes().min(page.left() / 2), start_before);
             let for_banners = parts.show(page, self.banner_bytes().min(page.left() / 2), is_log);
+            if layout.stands_for().is_none() && !(is_log && whole.is_console()) {
+                page.within(page.left() / 2, |page| {
+                    parts.show_short_ones(page, SHORT_PART_BYTES, whole.lines_in_order())
+                });
+            }
             if matches!(self.stance, Stance::Guesses | Stance::Counts) {
                 self.show_other_kinds(page);
             }
@@ -238,7 +247,9 @@ impl Filling<'_> {
     fn end_bytes(&self) -> usize {
         let bytes = match self.stance {
             Stance::Ranks => END_BYTES,
-            _ if self.whole.options.hints.runs_after_printing() => SHORT_PART_BYTES,
+            _ if self.whole.options.hints.runs_after_printing() && self.frame.failed.is_empty() => {
+                SHORT_PART_BYTES
+            }
             _ => END_BYTES.max(self.room / 32),
         };
         bytes.min(self.room / 4)

@@ -14,6 +14,7 @@ pub const MEANINGS: Meanings = Meanings::of(&[Meaning::Banner, Meaning::Command]
 
 /// Later banners are only counted.
 const MAX_PARTS: usize = 1024;
+const FEW_PARTS: usize = 8;
 const MAX_LINE_BYTES: usize = 160;
 const MAX_LABEL_BYTES: usize = 80;
 /// About what the marker of a gap takes.
@@ -163,6 +164,30 @@ impl Parts {
             self.list(page, &others, (bytes / 4 * 3).saturating_sub(if is_log { 600 } else { 0 }));
         }
         if others_fit && commands_fit { 0 } else { left.min(if is_log { bytes.min(400) } else { bytes / 4 }) }
+    }
+
+    /// Where the parts are few, shows each whole that has no more than so many bytes. `line` finds a line by its number.
+    pub fn show_short_ones(
+        &self,
+        page: &mut Page,
+        bytes: usize,
+        mut line: impl FnMut(u64) -> Option<Excerpt>,
+    ) {
+        let banners =
+            self.parts.iter().filter(|_| self.parts.len() <= FEW_PARTS).map(|part| part.banner.number);
+        let ends: Vec<_> = banners.chain([page.numbering.last + 1]).collect();
+        for (start, end) in [0].into_iter().chain(ends.clone()).zip(ends).filter(|_| !self.parts.is_empty()) {
+            let mut left = bytes;
+            let fitting = |number| {
+                line(number).filter(|line| {
+                    !is_binary(&line.text)
+                        && left.checked_sub(line.text.len() + 1).map(|rest| left = rest).is_some()
+                })
+            };
+            if let Some(lines) = (start + 1..end).map(fitting).collect::<Option<Vec<_>>>() {
+                page.show_whole(&lines, Reason::Because("a short part"));
+            }
+        }
     }
 
     fn list(&self, page: &mut Page, parts: &[&Part], bytes: usize) {

@@ -10,12 +10,12 @@ const FEW_LINES: usize = 3;
 const FEW_LINES_BYTES: usize = 160;
 
 pub fn close(page: &mut Page, whole: &Whole) {
-    let mut start = whole.ends.start();
+    let mut find = whole.lines_in_order();
     for gap in page.gaps().into_iter().filter(|gap| gap.end() - gap.start() < MAX_LINES) {
         let is_few = gap.clone().count() <= FEW_LINES;
         let mut left = page.marker_bytes(&gap).max(if is_few { FEW_LINES_BYTES } else { 0 });
         let line = |number| {
-            let line = whole.ranking.line(number).or_else(|| start.skip_to(number))?;
+            let line = find(number)?;
             left = left.checked_sub(line.text.len() + 1)?;
             Some(line)
         };

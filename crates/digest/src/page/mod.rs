@@ -56,6 +56,8 @@ pub struct Page<'a> {
     notes: BTreeMap<u64, String>,
     /// For the gaps that start at these lines.
     remarks: BTreeMap<u64, String>,
+    /// The gap after the row that was added last, in which the next one mostly is.
+    next_gap: RangeInclusive<u64>,
     room: usize,
     used: usize,
 }
@@ -70,6 +72,7 @@ impl<'a> Page<'a> {
             texts: String::with_capacity(room.min(64 << 10)),
             notes,
             remarks,
+            next_gap: 1..=numbering.last,
             room,
             used: 0,
         };
@@ -353,13 +356,12 @@ impl<'a> Page<'a> {
 
     /// `None` if the line is shown.
     fn gap_around(&self, number: u64) -> Option<RangeInclusive<u64>> {
-        // Most lines are added after the last.
-        let last_row = self.rows.last_key_value().filter(|&(&first, _)| first <= number);
-        let first = last_row
-            .or_else(|| self.rows.range(..=number).next_back())
-            .map_or(1, |(_, before)| before.last + 1);
-        let after = || if last_row.is_some() { None } else { self.rows.range(number..).next() };
-        (first <= number).then(|| first..=after().map_or(self.numbering.last, |(after, _)| after - 1))
+        if self.next_gap.contains(&number) {
+            return Some(self.next_gap.clone());
+        }
+        let first = self.rows.range(..=number).next_back().map_or(1, |(_, before)| before.last + 1);
+        let last = || self.rows.range(number..).next().map_or(self.numbering.last, |(after, _)| after - 1);
+        (first <= number).then(|| first..=last())
     }
 
     /// With a row of so many bytes for some `lines` of a `gap`.
@@ -383,7 +385,7 @@ impl<'a> Page<'a> {
             self.texts.truncate(row.text.start);
             return false;
         };
-        self.used = used;
+        (self.used, self.next_gap) = (used, row.last + 1..=*gap.end());
         self.rows.insert(number, row);
         true
     }

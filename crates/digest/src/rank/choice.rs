@@ -1,10 +1,9 @@
 //! Which of the kept lines are wanted, and in what order.
 
-use std::ops::RangeInclusive;
-
 use foldhash::{HashMap, HashSet};
 
 use super::Ranker;
+use super::Reported;
 use super::records::Records;
 use super::score::Worth;
 use super::store::{Entry, Look};
@@ -61,7 +60,7 @@ impl Choice {
 }
 
 /// The most wanted first, and about twice as many as would fit.
-pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusive<u64>]) -> Vec<Choice> {
+pub(super) fn choose(ranker: &Ranker, worths: &[Worth], reported: &Reported) -> Vec<Choice> {
     let Ranker { store, kinds, weights, streams, max_room, auto, .. } = ranker;
     let min_worth = if *auto {
         if ranker.census.reports > 0 { MIN_WORTH_BESIDE_FAILURE } else { MIN_AUTO_WORTH }
@@ -69,20 +68,20 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
         MIN_WORTH
     };
     // A test runner's own output is summed up by its causes. Of a whole build's console, less is certain.
-    let spare = if ranker.census.styled > 0 { weights.spare } else { 0.0 };
+    let is_summed_up = ranker.census.styled == 0;
     let is_most = |lines: u32| u64::from(lines) * 2 > ranker.census.lines;
-    let is_repeat = |number| {
-        repeats
-            .get(repeats.partition_point(|lines| *lines.end() < number))
-            .is_some_and(|lines| lines.contains(&number))
-    };
     let candidate = |((entry, worth), index): ((&Entry, &Worth), u32)| {
         let priority = match entry.look {
             Look::Binary => return None,
             Look::Text | Look::Wordless if streams.is_end(entry.number) => Priority::EndOfStream,
             // Punctuation means nothing alone. It comes with the line before it.
             Look::Wordless => return None,
-            _ => Some(worth.total()).filter(|&worth| worth >= min_worth).map(Priority::Worth)?,
+            _ if is_summed_up && reported.is_spare(entry.number) => return None,
+            _ => {
+                Some(worth.total() * if reported.is_failing(entry.number) { weights.in_report } else { 1.0 })
+                    .filter(|&worth| worth >= min_worth)
+                    .map(Priority::Worth)?
+            }
         };
         Some(Choice { priority, index }.sort_key())
     };
@@ -95,11 +94,8 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], repeats: &[RangeInclusiv
         let (entry, worth) = (&store.entries[choice.index as usize], worths[choice.index as usize]);
         if let Priority::Worth(total) = &mut choice.priority {
             let (kind, family) = kinds.get(entry.kind);
-            if is_repeat(entry.number) || Records(store).is_of_library(choice.index as usize) {
-                *total *= spare;
-                if *total < min_worth {
-                    continue;
-                }
+            if is_summed_up && Records(store).is_of_library(choice.index as usize) {
+                continue;
             }
             let crowd = if kind.clues.is_warning
                 && ranker.census.reports > ranker.census.verdicts

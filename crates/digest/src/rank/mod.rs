@@ -12,11 +12,10 @@ mod records;
 mod relay;
 mod remarks;
 mod repeats;
+mod reported;
 mod score;
 mod store;
 mod weights;
-
-use std::ops::RangeInclusive;
 
 use kinds::Kinds;
 use oddities::Oddities;
@@ -25,6 +24,7 @@ pub use ranking::Ranking;
 use relay::{Batch, Scanned};
 pub use relay::{Relay, Sort};
 pub use remarks::binary_remark;
+pub use reported::Reported;
 use score::Scorer;
 pub use score::Streams;
 use store::{Entry, Look, Store, Watched};
@@ -190,13 +190,8 @@ impl Ranker {
         }
     }
 
-    /// Lines among the `repeats` are not chosen. `is_one_of_several` if other rankings will be in memory beside it.
-    fn finish(
-        mut self,
-        streams: Streams,
-        repeats: &[RangeInclusive<u64>],
-        is_one_of_several: bool,
-    ) -> Ranking {
+    /// `is_one_of_several` if other rankings will be in memory beside it.
+    fn finish(mut self, streams: Streams, reported: &Reported, is_one_of_several: bool) -> Ranking {
         self.streams = streams;
         self.oddities.observe(&mut self.store, self.stretch, &self.kinds, &self.census);
         if is_one_of_several {
@@ -207,7 +202,7 @@ impl Ranker {
         }
         self.oddities.judge(&mut self.store, &self.kinds, self.census.lines);
         let worths = self.scorer().worths(&self.store.entries);
-        Ranking::new(self, worths, repeats)
+        Ranking::new(self, worths, reported)
     }
 
     fn has_mostly_shared(&self) -> bool {

@@ -8,6 +8,7 @@ use super::store::{Entry, Look, Store, Watched};
 use crate::devices::tokens::{self, Token};
 use crate::devices::watch::{MAX_SLOTS, Watch};
 use crate::text::key::{Key, combine};
+use crate::text::look::is_indented;
 
 /// With fewer lines there is no telling what is usual.
 const MIN_LINES: u32 = 5;
@@ -44,7 +45,13 @@ impl Oddities {
                 && kind.count < LINES_OF_A_COMMON_KIND
                 && u64::from(family.lines) * if is_console { 2 } else { 4 } > census.lines;
             let watched = match entry.watched {
-                _ if entry.look != Look::Text || entry.added_bytes > 0 => continue,
+                _ if entry.look != Look::Text
+                    || entry.added_bytes > 0
+                    || entry.is_counted
+                    || kind.clues.has_location && is_indented(&store.texts[entry.start as usize..]) =>
+                {
+                    continue;
+                }
                 _ if by_family => Watched::ByFamily,
                 Watched::No if kind.count >= MIN_LINES && is_common(kind.count) => Watched::ByKind,
                 _ => continue,

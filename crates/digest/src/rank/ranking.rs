@@ -1,9 +1,8 @@
 //! The ranked lines in order of their worth, and the ways to put them on a page.
 
-use std::ops::RangeInclusive;
-
 use foldhash::HashSet;
 
+use super::Reported;
 use super::choice::{Choice, Priority, choose};
 use super::kinds::Kinds;
 use super::records::Records;
@@ -46,8 +45,8 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    pub(super) fn new(ranker: Ranker, worths: Vec<Worth>, repeats: &[RangeInclusive<u64>]) -> Self {
-        let choices = choose(&ranker, &worths, repeats);
+    pub(super) fn new(ranker: Ranker, worths: Vec<Worth>, reported: &Reported) -> Self {
+        let choices = choose(&ranker, &worths, reported);
         let Ranker { census, store, kinds, oddities, weights, .. } = ranker;
         let mut is_chosen = vec![false; worths.len()];
         choices.iter().for_each(|choice| is_chosen[choice.index as usize] = true);
@@ -161,7 +160,10 @@ impl Ranking {
         };
         let thousandths = |worth: f32| (worth * 1000.0).round() as i64;
         let mut parts: Vec<_> = parts.into_iter().map(|(part, why)| (thousandths(part), why)).collect();
-        parts.push((thousandths(total - worth.total()), "it repeats others".into()));
+        parts.push((
+            thousandths(total - worth.total()),
+            if total > worth.total() { "in a failing test's report" } else { "it repeats others" }.into(),
+        ));
         parts.retain(|&(part, _)| part != 0);
         let written = |thousandths: i64| format!("{:.3}", thousandths as f64 / 1000.0);
         let sum = written(parts.iter().map(|(part, _)| part).sum());

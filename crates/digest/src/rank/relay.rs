@@ -1,9 +1,9 @@
 //! Hands lines to the [`Ranker`] in batches, so that another thread can rank them while the next are read.
 
 use std::collections::VecDeque;
-use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::Reported;
 use super::{Helper, Options, Ranker, Ranking, Streams};
 use crate::text::key::{Shape, shape_of};
 use crate::text::look::is_binary;
@@ -115,17 +115,12 @@ impl Relay {
         }
     }
 
-    pub fn finish(
-        mut self,
-        streams: Streams,
-        repeats: &[RangeInclusive<u64>],
-        is_one_of_several: bool,
-    ) -> Ranking {
+    pub fn finish(mut self, streams: Streams, reported: &Reported, is_one_of_several: bool) -> Ranking {
         self.helper = None;
         self.send();
         lock(&self.shared.ranker).take().expect("it is taken only here").finish(
             streams,
-            repeats,
+            reported,
             is_one_of_several,
         )
     }

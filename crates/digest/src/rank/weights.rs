@@ -89,8 +89,8 @@ weights! {
     long_line_bytes: 200.0,
     /// The share that a line keeps if the very same line is worth more elsewhere.
     duplicate: 0.15,
-    /// The share that a console's line keeps if it repeats a cause, or is the frame of a library.
-    spare: 3.2,
+    /// How many times as much a line is worth in the report of a failing test.
+    in_report: 2.5,
     /// A quiet line that a failure nearby gives this much is shown, however many are like it.
     context_in_a_crowd: 0.1,
     /// The same, for one that is not even red, and names no place.

@@ -52,31 +52,64 @@ pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
     if clues.severity >= Severity::Trouble && rules::is(Meaning::Harmless, written) {
         clues.severity = Severity::None;
     }
-    clues.is_report = clues.severity >= Severity::Trouble && is_report(written);
+    let has_exited = clues.is_verdict && clues.hangs_on_number && !is_indented(written) && !is_source(line);
+    clues.is_report = clues.severity >= Severity::Trouble && (has_exited || is_report(written));
     clues
 }
 
 /// Whether a tool wrote the line to say that something failed, as in `error: no` and `a.c:4: error: no`. A line
 /// that only *mentions* a failure is source, prose or a value, as `raise ValueError` and `"error": null` are.
-#[inline]
 pub fn is_report(line: &[u8]) -> bool {
-    const MARKED: Meanings = Meanings::of(&[Meaning::Harmless, Meaning::Pass, Meaning::FailureMark]);
-    if let Some((meaning, _)) = rules::first_of(MARKED, line) {
-        return meaning == Meaning::FailureMark;
+    const RULED: Meanings = Meanings::of(&[
+        Meaning::Harmless,
+        Meaning::Pass,
+        Meaning::FailureMark,
+        Meaning::Report,
+        Meaning::TraceHeading,
+    ]);
+    match rules::first_of(RULED, line) {
+        Some((meaning, _)) => !matches!(meaning, Meaning::Harmless | Meaning::Pass),
+        None => announces_failure(line),
     }
-    !is_indented(line) && words::find(line).next().is_some() && is_worded_report(line)
 }
 
-fn is_worded_report(line: &[u8]) -> bool {
-    let is_source = matches!(
+/// The same, of a line that no rule speaks of.
+#[inline]
+pub fn announces_failure(line: &[u8]) -> bool {
+    !is_indented(line) && may_have_label(line) && !is_source(line) && has_label(line) && !is_pass(line)
+}
+
+/// A label stands at the start, beside a colon or in brackets, or has a capital. That rules out most lines quickly.
+fn may_have_label(line: &[u8]) -> bool {
+    let marks = |lanes: &Lanes| {
+        let capitals = lanes.within(b'A'..=b'Z');
+        capitals & !(capitals << 1) | lanes.equal(b':') & lanes.equal(b' ') >> 1 | lanes.any_of(*b"[(\xEF")
+    };
+    let is_beside = |at: usize| match line[at] {
+        b':' => {
+            let letters = line[..at].iter().rev().take_while(|byte| byte.is_ascii_lowercase()).count();
+            words::is_grave_at(line, at - letters) || words::is_grave_at(line, at + 2)
+        }
+        b'[' | b'(' => {
+            words::is_grave_at(line, at + 1) || line.get(at + 1).is_some_and(|next| !next.is_ascii())
+        }
+        // It may start a colon of full width.
+        0xEF => true,
+        _ => words::is_grave_at(line, at),
+    };
+    words::is_grave_at(line, 0) || lanes::places(line, marks).any(is_beside)
+}
+
+/// It is a comment, an item of a list, data or a statement.
+fn is_source(line: &[u8]) -> bool {
+    matches!(
         line,
-        [b'#', b' ', ..]
-            | [b'/', b'/' | b'*', ..]
-            | [b'*' | b'-' | b'+' | b'>', b' ', ..]
-            | [b'"' | b'{' | b'<', ..]
-            | [.., b'{' | b',' | b'(']
-    ) || line.ends_with(b");")
-        || line.splitn(3, |&byte| byte == b' ').nth(1) == Some(b"=");
+        [b'#' | b'*' | b'-' | b'+' | b'>', b' ', ..] | [b'/', b'/' | b'*', ..] | [b'"' | b'{' | b'<', ..]
+    ) || matches!(line, [.., b'{' | b',' | b'('] | [.., b')', b';'])
+        || line.splitn(3, |&byte| byte == b' ').nth(1) == Some(b"=")
+}
+
+fn has_label(line: &[u8]) -> bool {
     let is_announcing = |found: Found| {
         let (before, word, after) = (&line[..found.start], &line[found.start..found.end], &line[found.end..]);
         let name_start =
@@ -95,7 +128,7 @@ fn is_worded_report(line: &[u8]) -> bool {
         match found.word {
             _ if found.severity < Severity::Failure || found.count_is_positive == Some(false) => false,
             _ if before.iter().any(|byte| b"\"`".contains(byte)) => false,
-            Word::Verdict => found.count_is_positive == Some(true) && !is_prose(line),
+            Word::Crash => is_led || lead.ends_with(b"("),
             Word::Label if is_shouted => {
                 !matches!(lead, [.., b',' | b';' | b'=' | b'\'' | b'('] | [.., b'=', b' ']) && !is_prose(line)
             }
@@ -103,11 +136,7 @@ fn is_worded_report(line: &[u8]) -> bool {
             _ => is_led && (is_label || lead.is_empty() && names_a_type(name) && name.contains(&b'.')),
         }
     };
-    !is_pass(line)
-        && (rules::first_of(const { Meanings::of(&[Meaning::Report, Meaning::TraceHeading]) }, line)
-            .is_some()
-            || !is_source
-                && words_in(line).take_while(|found| found.severity != Severity::Warning).any(is_announcing))
+    words_in(line).take_while(|found| found.severity != Severity::Warning).any(is_announcing)
 }
 
 /// As in `java.io.IOException: no`, `TypeError: no` and `AssertionError [ERR_ASSERTION]: no`.
@@ -205,7 +234,7 @@ fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
             _ if is_type => Severity::Failure,
             _ if !stands_alone(before, written, after) => return None,
             Word::Label => severity_of_label(before, written, after),
-            Word::Verdict => Severity::Failure,
+            Word::Verdict | Word::Crash => Severity::Failure,
             Word::Plain(severity) => severity,
         };
         let is_label = after.starts_with(b":") || !written.iter().any(u8::is_ascii_lowercase);
@@ -394,6 +423,10 @@ mod tests {
             "[ERROR] BUILD FAILURE",
             "npm ERR! code 1",
             "make: *** [all] Error 2",
+            "a.c:(.text+0x5): undefined reference to `b'",
+            "bash: line 1: 7 Segmentation fault ./a",
+            "Aborted (core dumped)",
+            "错误：没有文件",
             "cat: a: No such file or directory",
             "[错误] 数据库连接中断",
         ] {

@@ -88,6 +88,11 @@ impl Screen {
                     self.move_left(1);
                     after
                 }
+                // So short a line hides too little to need a marker, and has too few frames to pass over.
+                [_, after @ ..] if line.len() <= MAX_UNMARKED_BYTES => {
+                    (self.rewound, self.padding, frame) = (true, 0, line.len() - after.len());
+                    after
+                }
                 [_, after @ ..] => {
                     let drawn = &line[frame..line.len() - after.len()];
                     let is_progress = is_progress(drawn);

@@ -22,7 +22,9 @@ pub enum Severity {
 const LABELS: &str = "error|errors|err|fail|fails|failed|failing|failure|failures|fatal|exception|panic|critical|\
     severe|crash|abort|aborted|erreur|fehler|errore|erro|échec|ошибка|Ошибка|ОШИБКА";
 
-const FAILURES: &str = "traceback|panicked|crashed|segmentation fault|core dumped|undefined reference|assertion|\
+const CRASHES: &str = "segmentation fault|core dumped|undefined reference";
+
+const FAILURES: &str = "traceback|panicked|crashed|assertion|\
     caused by|unhandled|uncaught|out of memory|stack overflow|deadlock|data race|sanitizer:|command not found|\
     ✗|✘|✖|✕|❌|⨯|错误|失败|异常|报错|致命|崩溃|錯誤|失敗|異常|エラー|例外|오류|실패|에러";
 
@@ -42,6 +44,8 @@ const VERDICTS: &str =
 pub enum Word {
     Label,
     Verdict,
+    /// It says by itself that a program has ended badly.
+    Crash,
     Plain(Severity),
 }
 
@@ -50,6 +54,7 @@ static WORDS: LazyLock<Table> = LazyLock::new(|| {
     let lists = [
         (LABELS, Word::Label),
         (VERDICTS, Word::Verdict),
+        (CRASHES, Word::Crash),
         (FAILURES, Word::Plain(Severity::Failure)),
         (TROUBLES, Word::Plain(Severity::Trouble)),
         (WARNINGS, Word::Plain(Severity::Warning)),
@@ -90,6 +95,12 @@ fn slot_of(text: &[u8]) -> Option<usize> {
 /// Every word that [`find`] looks for.
 pub fn all() -> impl Iterator<Item = &'static [u8]> {
     WORDS.words.iter().map(|&(written, _)| written)
+}
+
+/// Whether a word that can announce a failure starts at that position.
+#[inline]
+pub fn is_grave_at(text: &[u8], start: usize) -> bool {
+    WORDS.word_at(text, start).is_some_and(|(_, word)| matches!(word, Word::Label | Word::Crash))
 }
 
 /// From left to right, and none inside another.

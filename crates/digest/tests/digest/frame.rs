@@ -190,3 +190,14 @@ fn an_example_in_a_document_is_neither_a_failure_nor_a_banner() {
     assert_eq!(shown.lines().filter_map(gap_of).count(), 1, "{shown}");
     assert!(!shown.contains("failing"));
 }
+
+#[test]
+fn a_short_part_between_two_banners_is_shown_whole_and_xml_keeps_its_values() {
+    let xml = times(400, |n| format!("    <{0}.version>1.{n}</{0}.version>", word(n)));
+    let (packages, names) = (times(60, |n| format!("{}  2.{n}", word(n + 500))), times(3000, word));
+    let text = format!(
+        "<?xml version=\"1.0\"?>\n<project>\n  <properties>\n{xml}  </properties>\n</project>\n---\n{packages}---\n{names}"
+    );
+    let shown = digest_of_run(&text, "cat pom.xml; echo ---; pip list; echo ---; ls", 0, 16_000);
+    assert_shows(&shown, &[&packages, ".version=1."]);
+}

@@ -134,7 +134,7 @@ fn the_largest_record_and_the_rare_kind_are_shown_after_a_success() {
     );
     let plan = digest_of_run(&text_of("plan"), "terraform plan", 0, 8192);
     assert_eq!(plan.matches("will be destroyed\n").count(), 2, "{plan}");
-    assert_shows(&plan, &["198 records: will be updated in-place"]);
+    assert_shows(&plan, &["198+ records: will be updated in-place"]);
 }
 
 #[test]

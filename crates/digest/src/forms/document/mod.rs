@@ -49,7 +49,7 @@ impl Content {
         match self {
             Self::Source => "definitions",
             Self::Prose => "headings",
-            Self::Settings => "top-level keys",
+            Self::Settings => "outer keys and names",
         }
     }
 
@@ -70,7 +70,7 @@ struct Document {
     /// Its lines repeat as a log's do, so one that stands out may matter.
     is_regular: bool,
     has_gutter: bool,
-    /// The command is not known to start by printing a file.
+    /// It has neither definitions nor headings, and its command is not known to start by printing a file.
     may_be_a_log: bool,
 }
 
@@ -140,7 +140,9 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
             outline: Outline::new(content.entries()),
             is_regular,
             has_gutter,
-            may_be_a_log: !setup.options.hints.starts_by_printing(),
+            may_be_a_log: content != Content::Source
+                && headings < 2
+                && !setup.options.hints.starts_by_printing(),
         })
     })
 }
@@ -159,8 +161,7 @@ impl Reader for Document {
         let line = &Line { text: numbered.map_or(line.text, |(_, text)| text), ..*line };
         self.outliner.read(line, &mut self.outline);
         // If the command turns out to have failed, the text may be a log, which is made of ranked lines.
-        let may_be_logged = self.content != Content::Source || !is_indented(line.text);
-        if self.is_regular || may_be_logged && self.may_be_a_log { Ownership::Shared } else { Ownership::Own }
+        if self.is_regular || self.may_be_a_log { Ownership::Shared } else { Ownership::Own }
     }
 
     fn begin_part(&mut self, banner: &Line, label: &[u8]) {
@@ -173,8 +174,7 @@ impl Reader for Document {
     }
 
     fn finish(self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {
-        let is_log =
-            self.may_be_a_log && whole.has_failed && whole.ranking.census.bytes * 3 > whole.ends.total * 2;
+        let is_log = self.may_be_a_log && whole.has_failed;
         (!is_log).then_some(self)
     }
 }

@@ -95,7 +95,8 @@ struct Findings {
     template: Vec<u8>,
 }
 
-fn recognise(_: &Sample, setup: &Setup) -> Option<Recognised> {
+fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
+    sample.lines().find(|line| parse::names_a_place(line))?;
     Some(Recognised::perhaps(Findings {
         kinds: Tally::of_at_most(MAX_KINDS),
         files: Tally::default(),
@@ -142,7 +143,10 @@ impl Findings {
             self.state = if state == Expecting::Outside { state } else { Expecting::AfterBlank };
             return state != Expecting::Outside;
         }
-        if state == Expecting::InCorrection {
+        if state == Expecting::Inside && !has_pending && is_indented(text) && is_snippet(text) {
+            // Most lines are such, and need no further question.
+            self.go_on(line);
+        } else if state == Expecting::InCorrection {
             self.go_on(line);
             self.state = state;
         } else if let Some((place, message)) =

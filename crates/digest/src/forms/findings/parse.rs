@@ -63,6 +63,13 @@ pub fn quoted_place(line: &[u8]) -> Option<Place<'_>> {
     Some(Place { path: &rest[..at], row: leading_number(&rest[at + 6..])?.0 })
 }
 
+/// In any of the ways above.
+pub fn names_a_place(line: &[u8]) -> bool {
+    placed_message(line).is_some()
+        || grouped_message(line).is_some()
+        || arrow(line).or_else(|| quoted_place(line)).is_some()
+}
+
 /// It may be a message whose place follows.
 pub fn may_lead(line: &[u8]) -> bool {
     rules::is(Meaning::FindingLead, line) || leading_code(line).is_some()

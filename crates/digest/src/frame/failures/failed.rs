@@ -1,19 +1,18 @@
 //! What is said of the failures, once all of them are known.
 
-use std::ops::RangeInclusive;
-
 use foldhash::HashSet;
 
 use super::Gathered;
 use crate::devices::causes::{Causes, Counts};
 use crate::devices::test_names::TestNames;
 use crate::page::{Page, Reason};
+use crate::rank::Reported;
 use crate::text::Excerpt;
 
 /// With fewer failing tests, their reports say it all, and no list of causes is needed.
 const MIN_TESTS_FOR_CAUSES: u64 = 4;
 /// Where no more have failed, each is worth showing, since each has its own place and values.
-const MAX_SHOWN_EACH: u64 = 8;
+pub const MAX_SHOWN_EACH: u64 = 8;
 /// Fewer stack traces are left to the ranking.
 const MIN_TRACES: u64 = 8;
 /// A longer list of the runner's is given only by its names.
@@ -28,7 +27,9 @@ pub struct Failed {
     /// With what one failure is called.
     causes: Option<(Causes, &'static str, Counts)>,
     total: Option<Excerpt>,
-    repeats: Vec<RangeInclusive<u64>>,
+    pub reported: Reported,
+    /// An example of each failure, where there are only a few.
+    each: Vec<Vec<Excerpt>>,
     accounted: HashSet<u64>,
     /// Of the reports of tests.
     pub bytes: u64,
@@ -46,6 +47,8 @@ impl Failed {
             totals,
             of_known_causes,
             harmless,
+            failing,
+            mut each,
             accounted,
             bytes,
         } = gathered;
@@ -66,21 +69,31 @@ impl Failed {
         } else {
             (of_traces.total() >= MIN_TRACES).then_some((of_traces, "stack trace", Counts::Least))
         };
-        let mut repeats = harmless;
+        let mut spare = harmless;
         if causes.as_ref().is_some_and(|(causes, ..)| causes.total() > MAX_SHOWN_EACH) {
-            repeats.extend(of_known_causes);
+            spare.extend(of_known_causes);
+            each.clear();
         }
         // The lines that give the verdicts stand among the passes, and many of them say no more than their names.
-        repeats.extend(
+        spare.extend(
             verdicts
                 .into_iter()
                 .skip(MAX_LISTED_LINES / 2)
                 .filter(|_| causes.is_some())
                 .map(|number| number..=number),
         );
-        repeats.sort_by_key(|lines| *lines.start());
+        spare.sort_by_key(|lines| *lines.start());
         let total = totals.last.map(|(line, _)| line);
-        Self { names, are_all_named: agreeing.is_some(), causes, total, repeats, accounted, bytes }
+        Self {
+            names,
+            are_all_named: agreeing.is_some(),
+            causes,
+            total,
+            reported: Reported { failing, spare },
+            each,
+            accounted,
+            bytes,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,11 +104,6 @@ impl Failed {
         self.names.count() > 0 || self.total.is_some()
     }
 
-    /// The reports that only repeat an earlier one's cause, in order.
-    pub fn repeats(&self) -> &[RangeInclusive<u64>] {
-        &self.repeats
-    }
-
     /// Whether the line says no more than the summary and the examples do.
     pub fn accounts_for(&self, number: u64) -> bool {
         !self.is_empty() && self.accounted.contains(&number)
@@ -103,7 +111,13 @@ impl Failed {
 
     /// About how much room it takes to name the tests, and to show an example of each cause.
     pub fn wanted_bytes(&self) -> usize {
-        let of_examples = self.examples().flatten().map(|line| line.text.len() + 1).sum::<usize>();
+        let of_examples = self
+            .causes
+            .iter()
+            .flat_map(|(causes, ..)| causes.examples())
+            .flatten()
+            .map(|line| line.text.len() + 1)
+            .sum::<usize>();
         self.names_bytes() + of_examples
     }
 
@@ -152,6 +166,9 @@ impl Failed {
     }
 
     fn examples(&self) -> impl Iterator<Item = &[Excerpt]> {
-        self.causes.iter().flat_map(|(causes, ..)| causes.examples())
+        self.causes
+            .iter()
+            .flat_map(|(causes, ..)| causes.examples())
+            .chain(self.each.iter().map(Vec::as_slice))
     }
 }

@@ -7,6 +7,7 @@ mod totals;
 use std::ops::RangeInclusive;
 
 pub use failed::Failed;
+use failed::MAX_SHOWN_EACH;
 use foldhash::{HashMap, HashSet};
 use report::{Report, Subject};
 use totals::Totals;
@@ -68,6 +69,9 @@ struct Gathered {
     /// The lines of reports that only repeat a cause, and of those that are of no failure.
     of_known_causes: Vec<RangeInclusive<u64>>,
     harmless: Vec<RangeInclusive<u64>>,
+    /// The lines of every failing test's report, and examples of the first few.
+    failing: Vec<RangeInclusive<u64>>,
+    each: Vec<Vec<Excerpt>>,
     /// Lines that only give a name or a cause that is counted.
     accounted: HashSet<u64>,
     /// Of the reports of tests.
@@ -234,7 +238,13 @@ impl Failures {
                 });
             }
         }
-        gathered.bytes += if count > 0 { report.bytes() } else { 0 };
+        if count > 0 {
+            gathered.bytes += report.bytes();
+            remember(&mut gathered.failing, report);
+        }
+        if (2..u64::MAX).contains(&count) && gathered.of_tests.total() <= MAX_SHOWN_EACH {
+            gathered.each.push(example());
+        }
         gathered.note_repeat(count, report, told.cause);
     }
 }

@@ -51,6 +51,16 @@ enum Telling {
     Typed,
 }
 
+#[derive(Clone)]
+struct Held {
+    number: u64,
+    /// In [`Report::texts`].
+    text: Range<usize>,
+    added_bytes: u16,
+    /// Of a trace that gives the innermost call first.
+    is_frame: bool,
+}
+
 /// Its buffers serve one report after another.
 #[derive(Default)]
 pub struct Report {
@@ -59,8 +69,7 @@ pub struct Report {
     pub name: Vec<u8>,
     /// Of the heading.
     pub indent: usize,
-    /// Each line's number, where it is in `texts`, and how many of its bytes are ours.
-    lines: Vec<(u64, Range<usize>, u16)>,
+    lines: Vec<Held>,
     texts: Vec<u8>,
     has_frames: bool,
 }
@@ -85,7 +94,7 @@ impl Report {
         name.trim_ascii().clone_into(&mut self.name);
         self.lines.clear();
         self.texts.clear();
-        self.push(heading);
+        self.push(heading, false);
     }
 
     /// Returns whether the line, which no rule says is the start or the end of a report, is part of this one.
@@ -109,7 +118,7 @@ impl Report {
         };
         if !is_over {
             self.has_frames |= is_frame;
-            self.push(line.quote());
+            self.push(line.quote(), is_frame);
         }
         !is_over
     }
@@ -147,12 +156,12 @@ impl Report {
     }
 
     pub fn line(&self, at: usize) -> Quote<'_> {
-        let (number, text, added_bytes) = self.lines[at].clone();
+        let Held { number, text, added_bytes, .. } = self.lines[at].clone();
         Quote { number, text: &self.texts[text], added_bytes }
     }
 
     pub fn numbers(&self) -> RangeInclusive<u64> {
-        self.lines[0].0..=self.lines[self.lines.len() - 1].0
+        self.lines[0].number..=self.lines[self.lines.len() - 1].number
     }
 
     pub fn bytes(&self) -> u64 {
@@ -188,7 +197,8 @@ impl Report {
         for at in usize::from(subject != Subject::Trace)..self.lines.len() {
             let line = self.line(at).text;
             let text = line.trim_ascii();
-            if text.is_empty() {
+            // Once an outward trace has given its place, its further frames say nothing.
+            if text.is_empty() || self.lines[at].is_frame && told.place.is_some() {
                 continue;
             }
             let (meaning, message) = rules::first_of(TELLING, line)
@@ -281,7 +291,7 @@ impl Report {
                 (is_shown[at], bytes) = (true, left);
             }
         };
-        let bytes_to = |last: usize| self.lines[last].1.end + last + 1;
+        let bytes_to = |last: usize| self.lines[last].text.end + last + 1;
         show_from(0, if bytes_to(last_telling) <= WHOLE_BYTES { bytes_to(last_telling) } else { 0 }, &|_| {
             true
         });
@@ -309,10 +319,15 @@ impl Report {
         lines
     }
 
-    fn push(&mut self, line: Quote) {
+    fn push(&mut self, line: Quote, is_frame: bool) {
         let start = self.texts.len();
         self.texts.extend_from_slice(line.text);
-        self.lines.push((line.number, start..self.texts.len(), line.added_bytes));
+        self.lines.push(Held {
+            number: line.number,
+            text: start..self.texts.len(),
+            added_bytes: line.added_bytes,
+            is_frame,
+        });
     }
 }
 

@@ -20,7 +20,7 @@ rules! {
     Aside "^note:{}", "rustc", ["note: defined here"], not ["notes: a"];
     Aside "^...{}", "rustc", ["...   |"], not ["a ..."];
     Aside "^In file included from{}", "GCC, Clang", ["In file included from a.c:1:"], not ["In file a"];
-    Aside "^{}: In {}:", "GCC", ["a.c: In function 'main':"], not ["a.c: In short"];
+    Aside "^{w}: In {}:", "GCC", ["a.c: In function 'main':"], not ["a.c: In short"];
     Aside "^Did you mean{}", "ShellCheck", ["Did you mean: "], not ["Did it"];
     Correction "^Did you mean:", "ShellCheck", ["Did you mean: "], not ["Did you mean: a"];
 

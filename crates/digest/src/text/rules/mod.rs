@@ -280,6 +280,10 @@ impl Index {
                     && *position < before
                     && let Some(captured) = pattern.capture(text, is_indented)
                 {
+                    // The order of the table only decides between meanings.
+                    if wanted.0.is_power_of_two() {
+                        return Some((*meaning, captured));
+                    }
                     (first, before) = (Some((*meaning, captured)), *position);
                 }
             }

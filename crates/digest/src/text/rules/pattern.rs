@@ -113,7 +113,10 @@ fn match_from(pieces: &[Piece], text: &[u8], at: usize, captured: &mut Range<usi
         Piece::Any { .. } => (0, rest.len()),
     };
     let mut attempt = |length: usize| match match_from(later, text, at + length, captured) {
-        Ok(()) if piece == (Piece::Any { is_captured: true }) => Some(Ok(*captured = at..at + length)),
+        Ok(()) if piece == (Piece::Any { is_captured: true }) => {
+            *captured = at..at + length;
+            Some(Ok(()))
+        }
         Err(Mismatch::Here) => None,
         settled => Some(settled),
     };

@@ -36,10 +36,6 @@ rules! {
 
     Report "^make{}: *** {}", "make", ["make[1]: *** [all] Error 2", "make: *** No rule to make target 'a'."], not ["make: Nothing to be done"];
     Report "^thread '{} panicked at {}", "Rust", ["thread 'main' panicked at a.rs:8:9:"], not ["// it panicked at once"];
-    Report "^{}: undefined reference to {}", "ld", ["a.c:(.text+0x5): undefined reference to `b'"], not ["an undefined reference to it"];
-    Report "^Segmentation fault{}", "sh", ["Segmentation fault"], not ["A Segmentation fault is bad"];
-    Report "^{w}: {}Segmentation fault{}", "bash", ["bash: line 1: 7 Segmentation fault ./a"], not ["Fix a Segmentation fault"];
-    Report "^{}(core dumped){}", "sh", ["Aborted (core dumped)"], not ["a core dumped here"];
     Report "^Killed", "sh", ["Killed"], not ["Killed the server"];
     Report "^{w}: {}not found", "sh", ["bash: a: command not found", "sh: 1: a: not found"], not ["it is not found"];
     Report "^{w}: {}No such file or directory", "Unix", ["cat: a: No such file or directory"], not ["# No such file or directory"];

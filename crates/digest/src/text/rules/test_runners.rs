@@ -51,11 +51,6 @@ rules! {
     PassEnding "{} PASS", "scripts", ["a PASS"], not ["BYPASS"];
     PassEnding "{}:PASS", "Unity", ["a.c:40:test_error:PASS"], not ["a.c:40:test_y:FAIL"];
 
-    FailureMark "not ok {}", "TAP", ["not ok 7 - adds"], not ["not okay"];
-    FailureMark "E   {}", "pytest", ["E   assert 1 == 2"], not ["E = mc2"];
-    FailureMark "● {}", "Jest", ["  ● cart › adds"], not ["a ● b"];
-    FailureMark "× {}", "Vitest", ["   × adds 3ms"], not ["3 × 4"];
-
     TestHeading "● {it}", "Jest", ["  ● cart › adds"], not ["●"];
     TestHeading "✖ {it} ({}ms)", "Node", ["✖ adds (1.2ms)"], not ["✖ 3 problems (3 errors)"];
     TestHeading "not ok {n} - {it}", "TAP", ["    not ok 7 - adds"], not ["ok 7 - adds"];
@@ -92,6 +87,11 @@ rules! {
     TestVerdict "^{it} FAILED {}%]", "pytest -v", ["a.py::b FAILED   [ 10%]"], not ["a.py::b PASSED [ 10%]"];
     TestVerdict "✕ {it}", "Jest", ["    ✕ adds (3 ms)"], not ["✓ adds"];
     TestVerdict "[  FAILED  ] {it} ({n} ms)", "GoogleTest", ["[  FAILED  ] A.b (0 ms)"], not ["[  FAILED  ] 2 tests, listed below:"];
+
+    FailureMark "not ok {}", "TAP", ["not ok 7 - adds"], not ["not okay"];
+    FailureMark "E   {}", "pytest", ["E   assert 1 == 2"], not ["E = mc2"];
+    FailureMark "● {}", "Jest", ["  ● cart › adds"], not ["a ● b"];
+    FailureMark "× {}", "Vitest", ["   × adds 3ms"], not ["3 × 4"];
 
     OfSuite "failureType: 'subtestsFailed'", "Node", ["  failureType: 'subtestsFailed'"], not ["  failureType: 'testCodeFailure'"];
     OfSuite "type: 'suite'", "Node", ["  type: 'suite'"], not ["  type: 'test'"];
