@@ -49,7 +49,10 @@ pub fn list(notes: &mut Notes, files: &[File], comfortable_bytes: usize) {
     let in_full = files
         .iter()
         .map(|file| format!("{} {}{}", lossy(file.path), file.figure, copy.at(", from", file.first)));
-    if notes.sparing(notes.left().saturating_sub(comfortable_bytes), |notes| notes.push_all(in_full))
+    let may_fit =
+        files.iter().map(|file| file.path.len() + file.figure.len()).sum::<usize>() < comfortable_bytes;
+    if may_fit
+        && notes.sparing(notes.left().saturating_sub(comfortable_bytes), |notes| notes.push_all(in_full))
         || notes.attempt(|notes| by_directory(notes, files.iter().collect()))
     {
         return;
@@ -83,7 +86,7 @@ fn by_directory(notes: &mut Notes, mut files: Vec<&File>) -> bool {
             [] => String::new(),
             directory => format!("in {}: ", lossy(directory)),
         };
-        notes.list(&lead, alike.iter().map(|file| format!("{} {}", lossy(parts(file).1), file.figure)))
+        notes.list(&lead, alike.iter().map(|file| [&lossy(parts(file).1), " ", &file.figure].concat()))
             == alike.len()
     })
 }

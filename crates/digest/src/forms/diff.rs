@@ -2,7 +2,7 @@
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::patch::syntax::{Body, is_file_header, starts_file};
-use crate::devices::patch::{Patch, Role, share_in_hunks};
+use crate::devices::patch::{Patch, Role, is_in_hunks};
 use crate::page::Page;
 use crate::text::sample::Sample;
 use crate::text::split::Line;
@@ -32,7 +32,7 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
 
 /// Much of the text is in the hunks of a diff, wherever that starts.
 pub fn has_hunks(sample: &Sample) -> bool {
-    sample.run_share < 0.3 && share_in_hunks(sample.bytes) > 0.25
+    sample.run_share < 0.3 && is_in_hunks(sample.bytes, 0.25)
 }
 
 impl From<Role> for Ownership {

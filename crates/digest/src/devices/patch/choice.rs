@@ -194,8 +194,11 @@ impl Section {
 
     /// Shows all of those lines with the hunk's header and the titles, or nothing.
     fn show(&self, page: &mut Page, hunk: &Hunk, lines: Range<usize>) -> bool {
-        let headers = self.titles.iter().map(Excerpt::quote).chain([hunk.quote(0)]);
         let body = lines.start.max(1)..lines.end;
+        if hunk.bytes(&body) > page.left() {
+            return false;
+        }
+        let headers = self.titles.iter().map(Excerpt::quote).chain([hunk.quote(0)]);
         let gap_bytes = page.marker_bytes(&(page.numbering.last.max(2) - 1..=page.numbering.last));
         let missing = headers.clone().filter(|header| !page.has(header.number));
         let header_bytes: usize = missing.map(|header| header.text.len() + 1 + gap_bytes).sum();

@@ -6,6 +6,8 @@ mod summary;
 pub mod syntax;
 mod worth;
 
+use std::cell::LazyCell;
+
 use memchr::memchr_iter;
 
 use super::files::unquoted;
@@ -68,8 +70,9 @@ pub struct Patch {
     commit: Option<(Vec<Excerpt>, f32)>,
 }
 
-/// The share of the lines of `text` that are in hunks, by what their headers say.
-pub fn share_in_hunks(text: &[u8]) -> f32 {
+/// Whether more than that `share` of the lines of `text` are in hunks, by what their headers say.
+pub fn is_in_hunks(text: &[u8], share: f32) -> bool {
+    let enough = LazyCell::new(|| ((memchr_iter(b'\n', text).count() + 1) as f32 * share) as u64);
     let (mut in_hunks, mut rest) = (0, text);
     while let Some(at) = memchr::memchr(b'@', rest) {
         let start = text.len() - rest.len() + at;
@@ -78,10 +81,13 @@ pub fn share_in_hunks(text: &[u8]) -> f32 {
         let starts_line = matches!(text[..start], [] | [.., b'\n'] | [.., b'0'..=b'9', b'm']);
         if let Some(body) = Body::under(&rest[at..end]).filter(|_| starts_line) {
             in_hunks = (body.old.max(body.new) + 1).saturating_add(in_hunks);
+            if in_hunks > *enough {
+                return true;
+            }
         }
         rest = &rest[end..];
     }
-    if in_hunks == 0 { 0.0 } else { in_hunks as f32 / (memchr_iter(b'\n', text).count() + 1) as f32 }
+    false
 }
 
 impl Patch {

@@ -141,11 +141,12 @@ impl Summary {
             Status::OneSided => "on one side only",
         });
         let least = if is_bound || changes.is_cut { "at least " } else { "" };
-        let figure = match changes.hunks {
+        let mut figure = match changes.hunks {
             0 => return status.into(),
             hunks if self.is_by_words => format!("{least}{} {status}", counted(hunks, "hunk")),
             _ => format!("{least}+{} -{} {status}", changes.added, changes.removed),
         };
-        figure.trim_end().into()
+        figure.truncate(figure.trim_end().len());
+        figure
     }
 }

@@ -1,12 +1,11 @@
 //! How much a reviewer would want to see a file of a diff, or one of its changed lines.
 
-use dsh_spill_scan::lanes::starts_with_any;
+use dsh_spill_scan::lanes::{Lanes, starts_with_any};
 use foldhash::HashSet;
-use memchr::memchr;
 
 use super::syntax::Change;
-use crate::text::key::{Key, shape_of};
-use crate::text::look::is_indented;
+use crate::text::key::{Key, combine, hash_of, shape_of};
+use crate::text::look::{is_indented, is_wordless};
 use crate::text::rules::{self, Meaning, Meanings};
 use crate::text::split::Line;
 
@@ -19,16 +18,19 @@ const MAX_KINDS: usize = 1 << 15;
 /// It is 1 for source.
 pub fn interest_of(path: &[u8]) -> f32 {
     const LESSER: Meanings = Meanings::of(&[Meaning::Generated, Meaning::TestFile, Meaning::SupportFile]);
-    match rules::first_of(LESSER, path) {
-        Some((Meaning::Generated, _)) => LEAST_INTEREST,
-        Some((Meaning::TestFile, _)) => 0.4,
+    let marks = (0..path.len()).filter(|&at| matches!(path[at], b'/' | b'.' | b'-' | b'_'));
+    let starts = marks.flat_map(|at| at + usize::from(path[at] == b'/')..=at + 1).chain([0]);
+    let meanings = starts.filter_map(|start| Some(rules::first_of(LESSER, &path[start..])?.0));
+    match meanings.min_by_key(|&meaning| meaning as u8) {
+        Some(Meaning::Generated) => LEAST_INTEREST,
+        Some(Meaning::TestFile) => 0.4,
         Some(_) => 0.3,
         None => 1.0,
     }
 }
 
 /// Remembers the kinds of line that have changed. One that comes again, with other numbers or in another file, is
-/// a bump of a version, code that has moved, or one edit that was made in many files.
+/// a bump of a version, or one edit that was made in many files.
 #[derive(Default)]
 pub struct Appraiser {
     kinds: HashSet<Key>,
@@ -42,18 +44,49 @@ impl Appraiser {
         } else if self.kinds.len() == MAX_KINDS {
             self.kinds.clear();
         }
-        let code = line.text.get(1..).unwrap_or_default().trim_ascii();
-        let kind = shape_of(line.buffer, line.text.len()).kind;
-        if kind == 0 || !self.kinds.insert(kind) {
+        let code = line.text.get(1..).unwrap_or_default().trim_ascii_start();
+        let from_code = &line.buffer[line.text.len() - code.len()..];
+        if is_wordless(code) {
+            return 1;
+        }
+        let (start, is_nested) = (Lanes::of_first(from_code, code.len()), is_indented(&line.text[1..]));
+        // Leaving out numbers and punctuation takes several times as long as hashing, and does little for most code.
+        let kind = match is_nested && start.digits() == 0 {
+            true => combine(hash_of(code), line.text[0].into()),
+            false => shape_of(line.buffer, line.text.len()).kind,
+        };
+        if !self.kinds.insert(kind) {
             return if kind == 0 { 1 } else { 2 };
         }
         // A lone word is mostly an item of a list, such as a list of imports.
-        let is_slight = starts_with_any(code, &["//", "/*", "*", "# "]) || memchr(b' ', code).is_none();
+        let is_slight = starts_with_any(code, &["//", "/*", "*", "# "]) || start.equal(b' ') == 0;
         match (change, is_slight) {
-            _ if !is_indented(&line.text[1..]) && rules::is(Meaning::Import, code) => 1,
+            _ if !is_nested && rules::is(Meaning::Import, code) => 1,
             (Change::Added, false) => FULL_WORTH,
             (Change::Added, true) | (_, false) => FULL_WORTH / 8 * 3,
             (_, true) => 2,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_judged_by_its_whole_words() {
+        for (interest, paths) in [
+            (
+                LEAST_INTEREST,
+                &["Cargo.lock", "a/package-lock.json", "go.sum", "tests/a.snap", "a_pb2.py"][..],
+            ),
+            (0.4, &["test/a.js", "src/__tests__/a.js", "unit_tests/a.json", "a_test.go", "a.spec.ts"]),
+            (0.3, &["README.md", ".github/workflows/ci.yml", "docs/conf.py"]),
+            (1.0, &["src/lock.rs", "latest/a.js", "redist/a.c", "admin.js", "a.md.rs", ""]),
+        ] {
+            for path in paths {
+                assert_eq!(interest_of(path.as_bytes()), interest, "{path}");
+            }
         }
     }
 }
