@@ -1,5 +1,6 @@
 //! A log of commits: the first of them whole, the id and subject of the others, and hunks of their patches.
 
+use dsh_spill_scan::lanes::Lanes;
 use foldhash::HashSet;
 use memchr::memchr;
 
@@ -7,9 +8,10 @@ use super::diff::{describe, has_hunks};
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
 use crate::devices::patch::syntax::starts_file;
 use crate::devices::patch::{Patch, Role};
-use crate::page::Page;
 use crate::page::ends::Start;
 use crate::page::notes::{Notes, clipped, counted};
+use crate::page::room::USUAL_ROOM;
+use crate::page::{Page, Reason};
 use crate::text::Excerpt;
 use crate::text::key::{Key, hash_of};
 use crate::text::look::{contains, is_blank, is_indented};
@@ -27,6 +29,10 @@ const MAX_SUBJECT_BYTES: usize = 100;
 const ID_BYTES: usize = 9;
 /// About what a commit takes in the list, besides its subject.
 const ENTRY_BYTES: usize = 36;
+/// A log asks for up to this room, if that lets it show its newest patch whole and list the other commits.
+const MAX_WANTED_ROOM: usize = USUAL_ROOM / 2 * 3;
+/// About what the summary, the end of the text and the caller's notice take.
+const SURROUNDING_BYTES: usize = 1500;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -49,8 +55,11 @@ enum Stage {
 }
 
 struct Commit {
-    /// Its first line, and then the one with its subject if that is another.
-    titles: Vec<Excerpt>,
+    first: Excerpt,
+    /// The line with its subject, if that is not the first.
+    subject: Option<Excerpt>,
+    /// Where it starts in the whole text.
+    offset: u64,
     /// The last line of its fields and its message.
     description_end: u64,
 }
@@ -134,7 +143,8 @@ fn without_graph(line: &[u8]) -> &[u8] {
 }
 
 fn leading_id(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let length = text.iter().take(65).take_while(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')).count();
+    let lanes = Lanes::of(text);
+    let length = (lanes.digits() | lanes.within(b'a'..=b'f')).trailing_ones() as usize;
     Some(text.split_at(length)).filter(|_| matches!(length, 7..=12 | 40 | 64))
 }
 
@@ -178,11 +188,10 @@ impl Format {
     }
 
     fn subject_of(self, commit: &Commit) -> &[u8] {
-        let subject = match (self, &commit.titles[..]) {
-            (Self::OneLine(_), [line]) => one_line(&line.text).map(|(_, subject)| subject),
-            (Self::Mail, [_, line]) => rules::capture(Meaning::MailSubject, &line.text),
-            (_, [_, line]) => Some(without_graph(&line.text)),
-            _ => None,
+        let subject = match (self, &commit.subject) {
+            (Self::OneLine(_), _) => one_line(&commit.first.text).map(|(_, subject)| subject),
+            (Self::Mail, Some(line)) => rules::capture(Meaning::MailSubject, &line.text),
+            (_, line) => line.as_ref().map(|line| without_graph(&line.text)),
         };
         subject.unwrap_or_default()
     }
@@ -190,7 +199,11 @@ impl Format {
 
 impl Commit {
     fn number(&self) -> u64 {
-        self.titles[0].number
+        self.first.number
+    }
+
+    fn titles(&self) -> Vec<Excerpt> {
+        [&self.first].into_iter().chain(&self.subject).cloned().collect()
     }
 }
 
@@ -225,10 +238,11 @@ impl History {
     fn begin_commit(&mut self, line: &Line, id: &[u8]) {
         self.patch.end_file();
         let key = hash_of(id);
-        self.count += u64::from(!self.ids.contains(&key));
-        if self.commits.len() < MAX_LISTED {
-            self.ids.insert(key);
-            self.commits.push(Commit { titles: vec![line.excerpt()], description_end: line.number });
+        let is_listed = self.commits.len() < MAX_LISTED;
+        self.count += u64::from(if is_listed { self.ids.insert(key) } else { !self.ids.contains(&key) });
+        if is_listed {
+            let (first, offset) = (line.excerpt(), line.offset);
+            self.commits.push(Commit { first, subject: None, offset, description_end: line.number });
         }
         self.stage = if matches!(self.format, Format::OneLine(_)) { Stage::Changes } else { Stage::Fields };
         self.has_graph = without_graph(line.text).len() < line.text.len();
@@ -246,7 +260,7 @@ impl History {
         let (is_subject, ownership) = match (self.format, self.stage) {
             (_, Stage::Fields) if body.is_empty() => {
                 self.stage = Stage::Message;
-                (false, Ownership::Own)
+                (false, if self.format == Format::Mail { Ownership::Own } else { Ownership::Proven })
             }
             (Format::Mail, _) if text == b"---" || starts_file(text) => return self.end_description(),
             (Format::Mail, stage) => {
@@ -262,8 +276,8 @@ impl History {
         };
         if let Some(commit) = self.open_commit() {
             commit.description_end = line.number;
-            if is_subject && commit.titles.len() == 1 {
-                commit.titles.push(line.excerpt());
+            if is_subject && commit.subject.is_none() {
+                commit.subject = Some(line.excerpt());
             }
         }
         Some(ownership)
@@ -277,7 +291,9 @@ impl History {
     #[inline]
     fn read_changes(&mut self, line: &Line) -> Ownership {
         let text = line.text;
-        if !self.is_in_patch && starts_file(text) {
+        if text.is_empty() && !self.is_in_patch && self.stage != Stage::Outside {
+            return Ownership::Proven;
+        } else if !self.is_in_patch && starts_file(text) {
             self.begin_patch();
         }
         let role = if self.is_in_patch { self.patch.read(line) } else { Role::Outside };
@@ -304,7 +320,7 @@ impl History {
         // A log starts with what is newest, and every mail of a series matters as much.
         let age = if self.format == Format::Mail { 0 } else { self.patches.min(100) };
         let is_of_commit = self.stage != Stage::Outside;
-        let titles = self.open_commit().filter(|_| is_of_commit).map(|commit| commit.titles.clone());
+        let titles = self.open_commit().filter(|_| is_of_commit).map(|commit| commit.titles());
         self.patch.begin_commit(titles.unwrap_or_default(), 1.0 / (1 + 12 * age * age) as f32);
         (self.is_in_patch, self.patches) = (true, self.patches + 1);
     }
@@ -332,11 +348,26 @@ impl History {
         }
     }
 
+    /// The frame's end may start within a commit's description, which would otherwise have no id above it.
+    fn name_commit_of_end(&self, page: &mut Page, whole: &Whole) {
+        let begun = self.commits.iter().rev().find(|commit| !page.has(commit.number()));
+        if let Some(commit) = begun.filter(|commit| page.has(commit.description_end)) {
+            whole.ends.show_last_whole_lines(page, page.left() / 32, commit.number() - 1);
+            page.show_whole(&commit.titles(), Reason::Because("it names the commit of what follows"));
+        }
+    }
+
+    /// About what the list of all commits but the first takes.
+    fn list_bytes(&self) -> usize {
+        let entry_bytes = |commit| self.format.subject_of(commit).len().min(MAX_SUBJECT_BYTES) + ENTRY_BYTES;
+        self.commits[1..].iter().map(entry_bytes).sum()
+    }
+
     /// Gives the id and subject of each of `commits`.
     fn list<'a>(&self, mut notes: Notes<'a>, commits: &[Commit]) -> Notes<'a> {
         let numbers = notes.clone_empty();
         let described = |commit: &Commit| {
-            let id = self.format.id_in(&commit.titles[0].text).unwrap_or_default();
+            let id = self.format.id_in(&commit.first.text).unwrap_or_default();
             let subject = clipped(self.format.subject_of(commit), MAX_SUBJECT_BYTES);
             let id = id[..id.len().min(ID_BYTES)].escape_ascii();
             format!("{id}{}: {subject}", numbers.at(" at", commit.number()))
@@ -368,14 +399,14 @@ impl Layout for History {
             }
         }
         page.add_notes(notes);
+        self.name_commit_of_end(page, whole);
         if self.patches == 1 {
             describe(&self.patch, page, whole);
         } else if self.patches == 0 && matches!(self.format, Format::OneLine(_)) {
             return start.show_before(page, page.left(), self.last + 1);
         }
         let share = page.left() / if whole.is_near_cap() { 5 } else { 2 };
-        let entry_bytes = |commit| self.format.subject_of(commit).len().min(MAX_SUBJECT_BYTES) + ENTRY_BYTES;
-        let for_list = self.commits[1..].iter().map(entry_bytes).sum::<usize>().min(share);
+        let for_list = self.list_bytes().min(share);
         page.within(page.left() - for_list, |page| self.show_first_commits(page, &mut start));
         let hidden = &self.commits[self.commits.partition_point(|commit| commit.number() < start.next)..];
         if let Some(first) = hidden.first() {
@@ -390,6 +421,14 @@ impl Layout for History {
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        whole.reading_room()
+        let for_newest = match &self.commits[..] {
+            [newest, next, ..] if self.patches > 1 => {
+                (next.offset - newest.offset).min(MAX_WANTED_ROOM as u64) as usize
+                    + self.list_bytes()
+                    + SURROUNDING_BYTES
+            }
+            _ => 0,
+        };
+        whole.reading_room().max(if for_newest <= MAX_WANTED_ROOM { for_newest } else { 0 })
     }
 }

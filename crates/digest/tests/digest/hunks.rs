@@ -184,3 +184,52 @@ fn a_file_that_is_printed_after_a_search_adds_no_hits() {
     let shown = digested(text.as_bytes(), Options { hints, ..within(8000) }, 4096).render(8000).text;
     assert_shows(&shown, &["[... 900+ hits in 10+ files"]);
 }
+
+fn commit(n: usize, message: &str) -> String {
+    let id = format!("{:040x}", scattered(n, 1 << 30) * 0xabc_def1);
+    format!("commit {id}\nAuthor: A <a@example.org>\nDate:   today\n\n    Mend {}\n{message}\n", word(n))
+}
+
+#[test]
+fn a_log_asks_for_the_room_of_its_newest_patch_unless_that_is_far_more() {
+    let log = |hunks| {
+        let older = (1..40).map(|n| commit(n, "") + &file("src/old.rs", edits(n, 20)));
+        commit(0, "") + &file("src/new.rs", edits(0, hunks)) + &String::from_iter(older)
+    };
+    let digested = |hunks| digested(log(hunks).as_bytes(), within(50_000), 4096);
+    let shown = digested(100).render(digested(100).wanted_room() - 400).text;
+    assert!(shown.len() > 16_000, "{shown}");
+    assert_shows(&shown, &[&file("src/new.rs", edits(0, 100)), &format!("Mend {}", word(38))]);
+    assert_eq!([digested(5).wanted_room(), digested(400).wanted_room()], [16_000; 2]);
+}
+
+#[test]
+fn the_end_of_a_log_has_the_id_of_its_commit() {
+    for lines in [3, 9, 60] {
+        let body = |n| times(lines, |m| format!("    It is about {} and {}.", word(n), word(m)));
+        let text = String::from_iter((0..200).map(|n| commit(n, &body(n))));
+        let shown = digest(&text, 8000);
+        for n in (0..200).filter(|&n| shown.contains(&format!("about {} and", word(n)))) {
+            assert_shows(&shown, &[&commit(n, "")[..47]]);
+        }
+    }
+}
+
+#[test]
+fn a_minified_hit_leaves_room_for_the_hits_after_it() {
+    let hits = |name| times(400, |n| format!("src/{name}.js:{}:  use({});", n + 1, word(n)));
+    for (before, repeats) in [(0, 3000), (5, 3000), (5, 90_000)] {
+        let first = times(before, |n| format!("src/a.js:{}:  use(it);", n + 1));
+        let text =
+            format!("{first}dist/a.min.js:1:{}\n{}{}", "use(a);".repeat(repeats), hits("b"), hits("c"));
+        let shown = crate::digest_of_run(&text, "grep -rn use .", 0, 8000);
+        assert_shows(&shown, &["dist/a.min.js:1:use(a);", "src/b.js:1:", "src/b.js:100:"]);
+    }
+}
+
+#[test]
+fn a_report_on_a_file_is_shown_after_hits_in_it() {
+    let hits = |from| times(900, |n| format!("src/a.c:{}:  use({});", from + n, word(n)));
+    let text = hits(1) + "src/a.c:7: error: no such name\n" + &hits(1000);
+    assert_shows(&digest(text, 8000), &["src/a.c:7: error: no such name"]);
+}

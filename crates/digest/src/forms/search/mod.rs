@@ -1,5 +1,6 @@
 //! Search hits, as `grep` and `rg` print them: every file with its count, and then the first hits.
 
+mod first_hits;
 mod syntax;
 
 use memchr::memchr;
@@ -11,11 +12,12 @@ use crate::page::Page;
 use crate::page::notes::counted;
 use crate::text::hints::Hints;
 use crate::text::key::{Key, hash_of};
-use crate::text::look::{has_extension, is_logged, is_path, leading_number};
+use crate::text::look::{has_extension, is_code, is_indented, is_logged, is_path, leading_number};
 use crate::text::rules::{self, Meaning};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
+use first_hits::FirstHits;
 use syntax::{Dialect, Printed};
 
 pub const FORM: Form =
@@ -31,12 +33,15 @@ struct Search {
     /// The file of the latest hit, and the key of its name.
     last: Vec<u8>,
     last_key: Key,
+    /// A hit in that file was plainly source, so the file is being quoted, and not reported on.
+    is_last_quoted: bool,
     /// The name above the hits, where it is not on each line.
     heading: Vec<u8>,
     /// Some line that was not counted may be a hit.
     is_partial: bool,
     /// The output of another command has begun.
     has_other_output: bool,
+    first_hits: FirstHits,
 }
 
 fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
@@ -85,7 +90,8 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         is_certain,
         ..dialect
     };
-    is_so.then(|| Recognised::surely(Search { dialect, ..Search::default() }))
+    let first_hits = FirstHits::new(setup.options.max_room);
+    is_so.then(|| Recognised::surely(Search { dialect, first_hits, ..Search::default() }))
 }
 
 fn has_no_colon(line: &[u8]) -> bool {
@@ -107,6 +113,12 @@ fn only_searches(hints: &Hints) -> bool {
 fn is_message(text: &[u8]) -> bool {
     let text = leading_number(text).and_then(|(_, rest)| rest.strip_prefix(b":")).unwrap_or(text);
     matches!(text, [b' ', b'A'..=b'Z' | b'a'..=b'z' | b'[' | b'\'' | b'"' | b'`', ..])
+}
+
+/// No tool starts its message so. This too is asked of what follows `a.py:1:`.
+fn is_source(text: &[u8]) -> bool {
+    matches!(text, [b'\t', ..] | [b' ', b' ' | b'*', ..])
+        || leading_number(text).is_none() && !is_indented(text) && is_code(text)
 }
 
 /// Counts of the lines of a sample.
@@ -210,6 +222,8 @@ impl Search {
 
 impl Reader for Search {
     fn read_line(&mut self, line: &Line) -> Ownership {
+        self.first_hits.read(line);
+        let mut is_proven = self.dialect.is_certain;
         match self.dialect.parse(line.text, &self.last) {
             Some(Printed::Hit { name, text, .. }) => {
                 if name != self.last {
@@ -217,8 +231,10 @@ impl Reader for Search {
                         return self.read_other(line.text);
                     }
                     name.clone_into(&mut self.last);
-                    self.last_key = hash_of(name);
+                    (self.last_key, self.is_last_quoted) = (hash_of(name), false);
                 }
+                self.is_last_quoted = self.is_last_quoted || self.dialect.has_numbers && is_source(text);
+                is_proven |= self.is_last_quoted && !self.has_other_output && !is_message(text);
                 self.files.add_as(self.last_key, name, line.number);
             }
             Some(Printed::BareHit(_)) if self.heading.is_empty() => self.unnamed += 1,
@@ -226,7 +242,7 @@ impl Reader for Search {
             Some(Printed::Context) => {}
             None => return self.read_other(line.text),
         }
-        if self.dialect.is_certain { Ownership::Proven } else { Ownership::Own }
+        if is_proven { Ownership::Proven } else { Ownership::Own }
     }
 
     fn begin_part(&mut self, _: &Line, _: &[u8]) {
@@ -258,11 +274,12 @@ impl Layout for Search {
                 weight: item.count.least,
                 first: item.first,
             });
-            let comfortable_bytes = page.left() / if whole.is_near_cap() { 6 } else { 2 };
+            // Near the cap, one `read` of the gap gives the other hits, so a file's line is worth less than a hit.
+            let comfortable_bytes = page.left() / if whole.is_near_cap() { 100 } else { 2 };
             files::list(&mut notes, &files.collect::<Vec<_>>(), comfortable_bytes);
         }
         page.add_notes(notes);
-        whole.ends.start().show(page, page.left());
+        self.first_hits.show(page, whole);
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
