@@ -26,7 +26,7 @@ rules! {
     DiffHeader "^delta {n}", "git", ["delta 12"], not ["delta force"];
 
     FileStatus "^{it} file mode {}", "git", ["new file mode 100644", "deleted file mode 100644"], not ["new file"];
-    FileStatus "^new {it} {n}", "git", ["new mode 100755"], not ["old mode 100644"];
+    FileStatus "^old {it} {n}", "git", ["old mode 100644"], not ["old mode"];
     FileStatus "^{it} from {}", "git", ["rename from a", "copy from a"], not ["rename to a"];
     FileStatus "^{it} files {} differ", "git", ["Binary files a and b differ"], not ["Binary files"];
     FileStatus "^GIT {it} patch", "git", ["GIT binary patch"], not ["GIT patch"];
