@@ -134,3 +134,58 @@ fn rows_that_are_drawn_over_leave_a_marker_and_frames_do_not() {
     assert!(shown(|n| format!("copied {}\r", word(n))).ends_with("\n[... part of line omitted ...] done\n"));
     assert!(shown(|n| format!("copied {n}/300\r")).ends_with("\ndone\n"));
 }
+
+#[test]
+fn a_rule_under_each_column_leaves_the_header_a_header() {
+    let rows = times(900, |n| format!("{n:<4}  {:15}  {}", word(n % 5), 10 + scattered(n, 80)));
+    let shown = digest(format!("id    customer         total\n----  ---------------  -----\n{rows}"), 2000);
+    assert_shows(&shown, &["[... 900 rows below the header ...]"]);
+}
+
+fn package(n: usize) -> String {
+    let name = if n == 333 { "g++".into() } else { format!("lib{}", word(n)) };
+    let about = match n {
+        300 => "C++ bindings".into(),
+        350 => "is it there? ask this!".into(),
+        _ => (0..3 + n % 5).map(|m| word(n + m)).collect::<Vec<_>>().join(" "),
+    };
+    format!("ii  {name:30} {:20} {about}", format!("1.{n}.0"))
+}
+
+#[test]
+fn a_mark_in_free_text_or_in_a_name_is_no_oddity() {
+    let shown = digest(times(700, package), 4000);
+    assert_shows(&shown, &["700 rows"]);
+    assert!([300, 333, 350].iter().all(|&n| !shown.contains(&package(n))), "{shown}");
+}
+
+#[test]
+fn a_list_of_names_gives_those_of_its_hidden_rows_as_far_as_the_room_goes() {
+    let text = times(700, package);
+    let shown = digest(&text, 24_000);
+    for n in (0..700).filter(|&n| n != 333 && !shown.contains(&package(n))) {
+        assert_shows(&shown, &[&format!(" lib{} 1.{n}.0", word(n))]);
+    }
+    let shown = digest(&text, 14_000);
+    assert_shows(&shown, &["by column 2:", &format!(" lib{},", word(400))]);
+    assert!(!shown.contains("any later name"), "{shown}");
+
+    assert_shows(&digest(&text, 6000), &[&format!(" lib{},", word(100)), "grep for any later name"]);
+}
+
+#[test]
+fn only_a_list_of_distinct_names_is_given_the_room_for_reading() {
+    let room = |text: String| digested(text.as_bytes(), within(50_000), usize::MAX).wanted_room();
+    assert_eq!(room(times(700, package)), 50_000);
+    assert_eq!(room(times(700, |n| package(n % 300))), 16_000);
+    assert_eq!(room(times(700, |n| format!("{n:5}  {}", package(n)))), 16_000);
+}
+
+#[test]
+fn places_under_paths_are_no_table_but_times_of_day_may_be() {
+    let rows = |n| times(12, |m| format!("  {:2}:{:02}   {:12}   {m}", m + 1, n % 60, word(n)));
+    let other = times(600, |n| format!("then {} was done", word(n))).replace('\n', &" and so on".repeat(40));
+    assert_eq!(form(&times(90, rows)), "table");
+    // With so much else, the text is no list of findings either.
+    assert_ne!(form(&(times(900, |n| format!("src/{}.js\n{}", word(n), rows(n))) + &other)), "table");
+}

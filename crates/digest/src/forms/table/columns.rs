@@ -8,6 +8,8 @@ use crate::text::look::is_wordless;
 
 /// The upright of a drawn box.
 const BAR: &[u8] = "│".as_bytes();
+/// No more are looked at in one row.
+const MAX_MARKS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Separator {
@@ -54,6 +56,19 @@ impl Separator {
         tokens.extend(self.fields(line).map(|field| Token::of_field(field, self == Self::Byte(b';'))));
     }
 
+    /// Whether the cell that holds the byte `at` has several words. Two spaces end a cell, whatever the separator.
+    fn is_in_text(self, line: &[u8], at: usize) -> bool {
+        let ends_cell = |&index: &usize| match &line[index..] {
+            [b' ', b' ', ..] => true,
+            rest @ [first, ..] => self == Self::Byte(*first) || self == Self::Bar && rest.starts_with(BAR),
+            [] => true,
+        };
+        let start = (0..at).rfind(ends_cell).map_or(0, |end| end + 1);
+        let cell = &line[start..(at..line.len()).find(ends_cell).unwrap_or(line.len())];
+        let is_word = |piece: &&[u8]| piece.iter().any(|byte| byte.is_ascii_alphabetic() || *byte >= 0xC0);
+        cell.split(|&byte| byte == b' ').filter(is_word).nth(1).is_some()
+    }
+
     /// Whether it stands in `line` as in a sentence or in source, with a space after it.
     pub fn is_punctuation(self, line: &[u8]) -> bool {
         let Self::Byte(mark @ (b',' | b';')) = self else { return false };
@@ -73,10 +88,15 @@ fn without_mark(line: &[u8]) -> &[u8] {
     }
 }
 
-/// Which marks a row has, as one more value to watch.
-pub fn marks_of(line: &[u8]) -> Token {
+/// Which marks a row has, as one more value to watch. In free text, or as in `g++`, they are only punctuation.
+pub fn marks_of(line: &[u8], separator: Separator) -> Token {
     let marks = places(line, |lanes| lanes.any_of(*b"*!?") | lanes.any_of(*b"+>") & lanes.equal(b' ') >> 1);
-    Token::of_set(marks.fold(0, |set, at| set | 1 << (line[at] % 32)))
+    let is_mark = |&at: &usize| {
+        let before = &line[..at];
+        let ends_word = before.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'+');
+        is_wordless(before) || !(ends_word && b"+>".contains(&line[at]) || separator.is_in_text(line, at))
+    };
+    Token::of_set(marks.take(MAX_MARKS).filter(is_mark).fold(0, |set, at| set | 1 << (line[at] % 32)))
 }
 
 pub fn is_aligned(line: &[u8]) -> bool {

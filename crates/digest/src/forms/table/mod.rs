@@ -1,6 +1,7 @@
 //! CSV and other tables: the header, whole rows from both ends, the number of rows, and those that stand out.
 
 mod columns;
+mod names;
 mod rows;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
@@ -8,11 +9,12 @@ use crate::devices::tokens::Token;
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
 use crate::text::clues::first_failure;
-use crate::text::look::is_record;
+use crate::text::look::{is_path, is_record};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 use crate::whole::Whole;
 use columns::{Separator, is_aligned, is_numeric, is_ruling};
+use names::Names;
 use rows::Rows;
 
 pub const FORM: Form = Form { name: "table", why: "nearly all lines have the same columns", recognise };
@@ -38,6 +40,8 @@ struct Tables {
     tables: Vec<Rows>,
     /// The header and the first rows of each.
     tops: Vec<Vec<Excerpt>>,
+    /// Of the rows, while they may be one list of distinct names.
+    names: Option<Names>,
     heading: Option<Heading>,
     /// The line before was blank, or a ruling.
     is_after_ruling: bool,
@@ -57,7 +61,7 @@ struct Heading {
     is_underlined: bool,
 }
 
-fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
+fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     let middle = sample.lines().skip(sample.len() / 2).find(|line| !is_ruling(line))?;
     let is_source =
         |line: &[u8]| is_record(line) || matches!(line, [.., b'{'] | [.., b')' | b']' | b'}', b';' | b',']);
@@ -81,6 +85,7 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         !middle.ends_with(b";")
             && sample.styled_share < 0.1
             && sample.mostly(0.85, |line| is_aligned(line) || is_numeric(line) || is_ruling(line))
+            && !has_places_under_paths(sample)
     };
     let separator = Separator::MARKS
         .into_iter()
@@ -95,12 +100,14 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         widths[widths.len() / 10].saturating_sub(2).max(1)
     };
     let (tables, tops, tokens) = Default::default();
+    let usual_width = width(separator, middle);
     Some(Recognised::surely(Tables {
         separator,
-        usual_width: width(separator, middle),
+        usual_width,
         max_watched,
         tables,
         tops,
+        names: Names::of(sample, separator, usual_width.min(max_watched), setup.options.max_room),
         heading: None,
         is_after_ruling: false,
         misfits: 0,
@@ -109,7 +116,21 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     }))
 }
 
+/// A linter aligns its findings too, each after a row and a column, under the path of their file.
+fn has_places_under_paths(sample: &Sample) -> bool {
+    let starts_with_place = |line: &[u8]| {
+        let first = Separator::Spaces.fields(line).next();
+        line.starts_with(b" ") && first.is_some_and(|field| Token::of(field).is_time())
+    };
+    sample.mostly(0.7, starts_with_place)
+        && sample.lines().any(|line| !line.starts_with(b" ") && is_path(line))
+}
+
 impl Tables {
+    fn add_name(&mut self, number: u64, row: &[u8]) {
+        self.names.take_if(|names| self.tables.len() > 1 || names.add(number, row).is_none());
+    }
+
     /// Whether the line whose tokens are held can be a row of a table of that `width`.
     fn fits(&self, line: &Line, width: usize) -> bool {
         let (text, is_as_wide) = (line.text, self.tokens.len() == width);
@@ -192,6 +213,7 @@ impl Tables {
         } else if !is_repeated {
             (table.count.least, table.of_words) = (table.count.least + 1, table.of_words + 1);
             table.has_doubtful = true;
+            self.add_name(heading.line.number, &heading.line.text);
         }
     }
 }
@@ -232,11 +254,15 @@ impl Reader for Tables {
         table.of_words += u64::from(is_of_words);
         table.add(line, &mut self.tokens);
         top.extend((top.len() < LINES_OF_EACH).then(|| line.excerpt()));
+        self.add_name(line.number, line.text);
         Ownership::Own
     }
 
-    fn begin_part(&mut self, _: &Line, _: &[u8]) {
-        (self.heading, self.is_closed) = (None, true);
+    fn begin_part(&mut self, banner: &Line, _: &[u8]) {
+        // The rule under a header may look like a banner.
+        if self.heading.is_none() || !is_ruling(banner.text) {
+            (self.heading, self.is_closed) = (None, true);
+        }
     }
 
     fn finish(mut self: Box<Self>, _: &Whole) -> Option<Box<dyn Layout>> {
@@ -244,6 +270,7 @@ impl Reader for Tables {
             self.count_as_row(heading);
         }
         self.tables.iter_mut().for_each(Rows::finish);
+        self.names.take_if(|names| self.tables.iter().any(Rows::is_sorted) || !names.are_distinct());
         let rows: u64 = self.tables.iter().map(|table| table.count.least).sum();
         (rows >= MIN_ROWS as u64).then_some(self)
     }
@@ -285,10 +312,12 @@ impl Layout for Tables {
         if is_sorted {
             whole.ends.start().show(page, page.left());
         }
-        whole.ends.show_both(page);
+        if !self.names.as_ref().is_some_and(|names| names.show(page, whole)) {
+            whole.ends.show_both(page);
+        }
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        whole.data_room()
+        if self.names.is_some() { whole.reading_room() } else { whole.data_room() }
     }
 }

@@ -108,7 +108,7 @@ impl Rows {
     /// Leaves the row's marks, and then its watched fields.
     fn keep_watched(&self, row: &[u8], tokens: &mut Vec<Token>) {
         tokens.truncate(self.watched);
-        tokens.insert(0, marks_of(row));
+        tokens.insert(0, marks_of(row, self.separator));
     }
 
     pub fn finish(&mut self) {
