@@ -124,3 +124,38 @@ fn records_that_are_cut_off_are_counted_as_a_lower_bound() {
         }
     }
 }
+
+#[test]
+fn one_marker_at_its_end_stands_for_all_that_an_object_omits() {
+    let link = |n, m| format!("https://example.org/{}/{}", word(n), hash(n + m, 12));
+    let record =
+        |n| json!({ "a": link(n, 0), "b": n, "c": link(n, 1), "d": word(n), "e": link(n, 2), "f": true });
+    let shown = digest(json!([record(1), record(2)]).to_string(), 200);
+    assert_shows(&shown, &[r#"{"b":1,"d":"de","f":true,[... 3 of 6 keys omitted ...]}"#]);
+}
+
+#[test]
+fn a_value_that_is_shorter_than_a_marker_is_shown() {
+    let part = |n| (word(n), json!({ "deep": { "on": [n] }, "notes": [sentence(n).repeat(9)] }));
+    let text = (0..30).map(part).collect::<Value>().to_string();
+    for room in (1000..9000).step_by(250) {
+        let shown = digest(&text, room);
+        assert!(!shown.contains("\"deep\":{[...") && !shown.contains("\"on\":[[..."), "{shown}");
+    }
+    assert_shows(&digest(&text, 4000), &["\"deep\":{\"on\":[7]}"]);
+}
+
+#[test]
+fn the_inner_records_of_a_list_have_one_style() {
+    let record = |n: usize| {
+        let need = |m| json!({ "on": word(m), "kind": if (n % 13, m) == (6, 2) { "rare" } else { "usual" } });
+        json!({ "name": word(n), "about": sentence(n), "needs": (0..5).map(need).collect::<Value>(), "by": remark(1)["by"] })
+    };
+    let text = (0..40).map(record).collect::<Value>().to_string();
+    for room in (4000..30_000).step_by(1300) {
+        let shown = digest(&text, room);
+        let objects = (1..39).filter(|&n| shown.contains(&format!("\"name\":\"{}\"", word(n)))).count();
+        assert!(objects == 0 || objects == 38, "{shown}");
+    }
+    assert_shows(&digest(&text, 6000), &[r#" and "needs"[2]."kind":"rare""#]);
+}

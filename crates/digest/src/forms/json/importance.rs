@@ -102,13 +102,10 @@ pub fn rank(tree: &JsonTree) -> Ranks {
 }
 
 impl Ranks {
-    /// Whether a gap is likely to follow the node once it is shown as JSON.
-    pub fn is_before_gap(&self, at: usize) -> bool {
-        let later_by = self
-            .of_nodes
-            .get(at + 1)
-            .map_or(0, |next| next.in_full.saturating_sub(self.of_nodes[at].in_full));
-        later_by >= STEP && !self.of_nodes[at].has_row
+    /// Whether the node is likely to hold a marker once it is shown as JSON.
+    pub fn has_gap(&self, tree: &JsonTree, at: usize) -> bool {
+        let Rank { in_full, has_row, .. } = self.of_nodes[at];
+        !has_row && tree.children(at).any(|child| self.of_nodes[child].in_full >= in_full + STEP)
     }
 
     fn rank_children(&mut self, tree: &JsonTree, above: usize, context: Context) {

@@ -4,6 +4,7 @@ mod builder;
 mod columns;
 mod importance;
 mod outline;
+mod selection;
 mod standouts;
 mod tokens;
 mod tree;

@@ -8,7 +8,7 @@ use super::writer::{MARKER_BYTES, Writer, Written, string_bytes};
 const MIN_TEXT_ROOM: usize = 100;
 /// About what a row takes besides its values, where it has a line to itself.
 const ROW_FRAME_BYTES: usize = 16;
-const GAP_BYTES: usize = "[... key 2 of 4 omitted ...]".len();
+const GAP_BYTES: usize = "[... 2 of 4 keys omitted ...]".len();
 const MAX_TRIES: usize = 5;
 
 pub struct JsonOutline {
@@ -40,6 +40,7 @@ impl JsonOutline {
         let for_the_rest = room - (room / 2).min(of_texts as usize);
         // What a node will take is only an estimate, so the budget is corrected by what comes out.
         let (mut budget, mut best) = (for_the_rest / 16 * 15, None::<Written>);
+        let mut untried = 0..usize::MAX;
         for tries in 0.. {
             let cut = Cut::within(costs.iter().copied(), budget);
             if best.as_ref().is_some_and(|best| best.cut == cut) {
@@ -49,9 +50,13 @@ impl JsonOutline {
             let bytes = written.text.len();
             if bytes <= for_the_rest || bytes <= room && budget == 0 {
                 best = best.filter(|best| best.text.len() > bytes).or(Some(written));
+                untried.start = budget + 1;
+            } else {
+                untried.end = budget;
             }
             // A little room is worth another try only while some record still has no row.
-            let spare = for_the_rest / if cut.takes(BREADTH, 0) { 8 } else { 48 };
+            let has_breadth = best.as_ref().map_or(cut, |best| best.cut).takes(BREADTH, 0);
+            let spare = for_the_rest / if has_breadth { 8 } else { 48 };
             let is_full = best
                 .as_ref()
                 .is_some_and(|best| best.text.len() + spare > for_the_rest || tries >= MAX_TRIES);
@@ -61,6 +66,13 @@ impl JsonOutline {
             budget = (budget as u64 * for_the_rest as u64 / bytes.max(1) as u64
                 * if tries < MAX_TRIES { 99 } else { 70 }
                 / 100) as usize;
+            // The size leaps where a list's rows all turn into objects, and no budget fills the room.
+            if best.is_some() && !untried.contains(&budget) {
+                if has_breadth || untried.end == usize::MAX {
+                    break;
+                }
+                budget = untried.start.midpoint(untried.end);
+            }
         }
         let bare = best?;
         let text_room =
@@ -91,7 +103,7 @@ impl JsonOutline {
                 value += "\"\"".len();
             }
             let key = if node.has_key() { key } else { 0 }
-                + if self.ranks.is_before_gap(at) { GAP_BYTES } else { 0 };
+                + if node.is_container() && self.ranks.has_gap(&self.tree, at) { GAP_BYTES } else { 0 };
             if rank.tier == rank.in_full {
                 add(rank.tier, key + value + 1);
             } else {

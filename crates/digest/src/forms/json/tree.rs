@@ -1,5 +1,7 @@
 //! The parts of a JSON text that an outline could show.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use crate::Digested;
@@ -100,7 +102,14 @@ impl JsonTree {
 
     /// Those that were kept.
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
-        let (mut next, end) = (parent + 1, self.nodes[parent].end as usize);
+        self.siblings(parent + 1..self.nodes[parent].end as usize)
+    }
+
+    /// The first of a range of nodes, and the later children of its parent in that range.
+    pub fn siblings(
+        &self,
+        Range { start: mut next, end }: Range<usize>,
+    ) -> impl Iterator<Item = usize> + Clone {
         std::iter::from_fn(move || {
             let after = self.nodes[..end].get(next)?.end as usize;
             Some(std::mem::replace(&mut next, after))

@@ -7,19 +7,17 @@ use dsh_spill_scan::utf8::whole_characters;
 use memchr::memchr_iter;
 
 use super::columns::is_entered;
-use super::importance::{Cut, PROSE_BYTES, Ranks, distance, is_list};
+use super::importance::{Cut, PROSE_BYTES, Ranks};
+use super::selection::{INNER_STRING_BYTES, Selection, ShownChild};
 use super::tree::{JsonTree, MAX_KEY_BYTES, MAX_STRING_BYTES, Node, Standing, Type};
 use crate::Shown;
 use crate::page::push_visible;
 
 /// About the length of a marker. A string is not cut to save less.
-pub const MARKER_BYTES: usize = 36;
+pub const MARKER_BYTES: usize = 38;
 /// A container that is shorter than this stands on one line, and so do several narrow rows.
 const MAX_LINE_BYTES: usize = 400;
 const MAX_NARROW_CELLS: usize = 3;
-const MAX_EXTRAS: usize = 2;
-/// A string deep in the text is cut after so many bytes.
-const INNER_STRING_BYTES: usize = 160;
 
 pub fn string_bytes(node: &Node, room: usize) -> usize {
     if node.depth <= 2 || node.standing == Standing::Failure {
@@ -138,33 +136,24 @@ impl<'a> Writer<'a> {
     }
 
     fn children(&mut self, level: Writing) -> Option<()> {
-        let (tree, ranks, cut) = (self.tree, self.ranks, self.cut);
-        let (parent, is_list) = (&tree.nodes[level.parent], is_list(tree, level.parent));
-        let list = is_list.then(|| ranks.lists.get(&level.parent)).flatten();
+        let (tree, selection) = (self.tree, self.selection());
+        let (parent, shown) = (&tree.nodes[level.parent], selection.children(level.parent));
+        let omitted = parent.size - shown.len() as u64;
+        let has_one_marker = selection.has_one_marker(level.parent) && !shown.is_empty();
         let (mut next, mut rows) = (0, RowRun::default());
         // Scalars of a list share lines.
         let mut line_start = None;
-        for at in tree.children(level.parent).filter(|&at| cut.takes(ranks.of_nodes[at].tier, at)) {
+        for ShownChild { at, columns } in shown {
             let node = &tree.nodes[at];
-            let is_record = node.is_container() && node.size > 0;
-            let columns = list
-                .filter(|_| is_record && (node.has_key() || node.value_type == Type::Object))
-                .filter(|_| node.index > 0 && self.extras(at).is_some())
-                .map(|list| {
-                    let row = ranks.of_nodes[at].tier;
-                    list.columns.iter().take_while(|column| cut.takes(list.tier_of(column, row), at)).count()
-                });
             if columns != Some(rows.columns) || next != node.index {
                 self.rows(std::mem::take(&mut rows), level)?;
-            }
-            let is_inner_item = is_list && !node.has_key() && distance(node, parent) > 0;
-            if is_inner_item && is_record && columns.is_none() && self.in_full(at).next().is_none() {
-                continue;
             }
             line_start = line_start.filter(|&start| {
                 next == node.index && self.out.len() < start + MAX_LINE_BYTES / 2 && !node.is_container()
             });
-            self.gap(next..node.index, level);
+            if !has_one_marker {
+                self.gap(next..node.index, level);
+            }
             next = node.index + 1;
             if let Some(columns) = columns {
                 rows.columns = columns;
@@ -180,33 +169,18 @@ impl<'a> Writer<'a> {
             self.copy(if next < parent.size && level.depth > 0 { "," } else { "" });
         }
         self.rows(rows, level)?;
-        self.gap(next..parent.size, level);
+        if !has_one_marker {
+            self.gap(next..parent.size, level);
+        } else if omitted > 0 {
+            self.add(if next == parent.size { "," } else { "" });
+            self.new_line(level);
+            let _ = write!(self.out, "[... {omitted} of {} keys omitted ...]", parent.size);
+        }
         self.check(level)
     }
 
-    /// The children of `parent` that are shown as JSON.
-    fn in_full(&self, parent: usize) -> impl Iterator<Item = usize> {
-        self.tree.children(parent).filter(|&at| self.cut.takes(self.ranks.of_nodes[at].in_full, at))
-    }
-
-    /// The paths to the few scalars of a record that are to be shown with their keys, such as one that stands out.
-    /// `None` if there is too much to add to a row.
-    fn extras(&self, parent: usize) -> Option<Vec<Vec<usize>>> {
-        let mut paths = Vec::new();
-        for at in self.in_full(parent) {
-            let node = &self.tree.nodes[at];
-            let is_short = node.size <= INNER_STRING_BYTES as u64 || node.standing != Standing::Failure;
-            match node.value_type {
-                Type::Word | Type::String if node.has_key() && is_short => paths.push(vec![at]),
-                Type::Object if node.has_key() => {
-                    let inner = self.extras(at).filter(|inner| !inner.is_empty())?;
-                    paths.extend(inner.iter().map(|path| [&[at], &path[..]].concat()));
-                }
-                _ => return None,
-            }
-            (paths.len() <= MAX_EXTRAS).then_some(())?;
-        }
-        Some(paths)
+    fn selection(&self) -> Selection<'a> {
+        Selection { tree: self.tree, ranks: self.ranks, cut: self.cut }
     }
 
     /// A gap for the records, the names of the columns, and then the rows.
@@ -243,7 +217,7 @@ impl<'a> Writer<'a> {
                 self.add(" ");
                 self.cell(record, &column.path);
             }
-            for path in self.extras(record).unwrap_or_default() {
+            for path in self.selection().extras(record) {
                 if !columns
                     .iter()
                     .any(|column| self.tree.path_hash(&column.path) == self.tree.path_hash(&path))
@@ -251,7 +225,7 @@ impl<'a> Writer<'a> {
                     self.add(" and ");
                     self.path(&path);
                     self.add(":");
-                    self.cell(record, &path);
+                    self.cell(path[path.len() - 1], &[]);
                 }
             }
         }
@@ -259,11 +233,16 @@ impl<'a> Writer<'a> {
         Some(())
     }
 
-    fn path(&mut self, keys: &[usize]) {
-        for (nth, &key) in keys.iter().enumerate() {
-            self.add(if nth > 0 { ".\"" } else { "\"" });
-            self.out.extend_from_slice(whole_characters(self.tree.key(&self.tree.nodes[key])));
-            self.add("\"");
+    /// Such as `"steps"[3]."name"`.
+    fn path(&mut self, nodes: &[usize]) {
+        for (nth, node) in nodes.iter().map(|&at| &self.tree.nodes[at]).enumerate() {
+            if node.has_key() {
+                self.add(if nth > 0 { ".\"" } else { "\"" });
+                self.out.extend_from_slice(whole_characters(self.tree.key(node)));
+                self.add("\"");
+            } else {
+                let _ = write!(self.out, "[{}]", node.index);
+            }
         }
     }
 
@@ -326,8 +305,9 @@ impl<'a> Writer<'a> {
 
     /// `held` is the start of a string of so many `bytes`.
     fn string(&mut self, held: &[u8], bytes: u64, max_bytes: usize) {
-        let is_nearly_whole = bytes <= (max_bytes + MARKER_BYTES) as u64;
-        let shown = start_of(held, bytes, if is_nearly_whole { held.len() } else { max_bytes });
+        let is_nearly_whole = held.len() as u64 == bytes && held.len() <= max_bytes + MARKER_BYTES;
+        let before_marker = bytes.saturating_sub(MARKER_BYTES as u64).min(max_bytes as u64) as usize;
+        let shown = start_of(held, bytes, if is_nearly_whole { held.len() } else { before_marker });
         self.copy("\"");
         self.copy(shown);
         if (shown.len() as u64) < bytes {
