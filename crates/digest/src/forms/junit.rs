@@ -97,7 +97,7 @@ impl Cases {
 
 /// Some runners give every failure one `message`, such as `Failed`. The cause is then in the `body`.
 fn cause_in(message: &[u8], body: &[u8]) -> Vec<u8> {
-    const TELLING: Meanings = Meanings::of(&[Meaning::Message, Meaning::Expectation]);
+    const TELLING: Meanings = Meanings::of(&[Meaning::Explanation, Meaning::Message, Meaning::Expectation]);
     const FRAMING: Meanings =
         Meanings::of(&[Meaning::TestStart, Meaning::TestHeading, Meaning::Pass, Meaning::TraceHeading]);
     fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

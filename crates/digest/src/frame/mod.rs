@@ -12,6 +12,7 @@ use failures::{Failed, Failures};
 use parts::Parts;
 
 use crate::forms::{Layout, Ownership, Stance};
+use crate::page::ends::MIN_PART_BYTES;
 use crate::page::room::{UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
 use crate::rank::Reported;
@@ -187,7 +188,7 @@ impl Filling<'_> {
         let is_ranked = is_log && whole.ranking.line(1).is_some();
         let first_bytes = if is_ranked || start_before == 1 { 0 } else { START_BYTES.min(self.room / 8) };
         start.show_whole_lines(page, first_bytes, start_before);
-        let for_start = if start.next == 1 { first_bytes } else { 0 };
+        let for_start = if start.next == 1 && first_bytes >= MIN_PART_BYTES { first_bytes } else { 0 };
 
         failed.describe_causes(page);
         if is_log {

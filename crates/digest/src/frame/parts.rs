@@ -68,10 +68,8 @@ impl Parts {
             Some((Meaning::ReportEnd, _)) => rules::capture(Meaning::Banner, line.text),
             // A plus also starts the added lines of a diff, and the items of a list.
             Some((Meaning::Command, label)) => {
-                let follows_change = self.last.text.starts_with(b"- ") && line.text.starts_with(b"+");
-                Some(label).filter(|label| {
-                    !(is_in_report && line.text[0] == b'+') && !follows_change && label[0] != b' '
-                })
+                let is_added = line.text[0] == b'+' && (is_in_report || self.last.text.starts_with(b"- "));
+                Some(label).filter(|label| !is_added && !label.starts_with(b" "))
             }
             _ => None,
         };

@@ -13,6 +13,8 @@ use crate::text::{Excerpt, Quote};
 
 /// A shorter line that does not fit is left out, and not cut.
 const MIN_CUT_BYTES: usize = 200;
+/// With less room than this, a part of a line would be all marker.
+pub const MIN_PART_BYTES: usize = 100;
 
 #[derive(Default)]
 pub struct Ends {
@@ -71,7 +73,7 @@ impl Ends {
     pub fn show_last_whole_lines(&self, page: &mut Page, bytes: usize, number: u64) -> usize {
         let before = page.used();
         let is_stopped = self.show_back(page, bytes, number, false);
-        if is_stopped { bytes.saturating_sub(page.used().saturating_sub(before)) } else { 0 }
+        if is_stopped && bytes >= MIN_PART_BYTES { bytes.saturating_sub(page.used().saturating_sub(before)) } else { 0 }
     }
 
     /// Returns whether it stopped at a line that is long enough to cut.
@@ -103,10 +105,11 @@ impl Ends {
         })
     }
 
-    /// Shares what is left between the start and the end.
+    /// Shares what is left between the start and the end, so that the two come out even.
     pub fn show_both(&self, page: &mut Page) {
         let mut start = self.start();
-        start.show(page, page.left() / 2);
+        let [of_start, of_end] = page.bytes_of_ends();
+        start.show(page, ((page.left() + of_end).saturating_sub(of_start) / 2).min(page.left()));
         self.show_end(page, page.left());
         start.show(page, page.left());
     }

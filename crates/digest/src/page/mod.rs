@@ -20,7 +20,7 @@ const MAX_ROWS: usize = 40_000;
 const GAP_FRAME_BYTES: usize = "[...  omitted ...]\n".len();
 
 /// Why a line is shown.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Reason {
     Start,
     End,
@@ -279,6 +279,12 @@ impl<'a> Page<'a> {
             });
             self.room = room;
         }
+    }
+
+    /// How much is shown for being at the start, and for being at the end.
+    pub fn bytes_of_ends(&self) -> [usize; 2] {
+        let bytes_of = |reason| self.rows.values().filter(|row| row.reason == reason).map(|row| row.text.len() + 1).sum();
+        [Reason::Start, Reason::End].map(bytes_of)
     }
 
     pub fn summary_bytes(&self) -> usize {

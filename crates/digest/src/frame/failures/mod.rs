@@ -2,6 +2,7 @@
 
 mod failed;
 mod report;
+mod told;
 mod totals;
 
 use std::ops::RangeInclusive;
@@ -10,6 +11,7 @@ pub use failed::Failed;
 use failed::MAX_SHOWN_EACH;
 use foldhash::{HashMap, HashSet};
 use report::{Report, Subject};
+use told::Told;
 use totals::Totals;
 
 use crate::devices::causes::{Causes, Failure};
@@ -199,10 +201,10 @@ impl Failures {
         let Some(subject) = self.report.subject.take() else { return };
         let (report, gathered) = (&self.report, &mut self.gathered);
         let (heading, sharers) = (report.heading(), std::mem::take(&mut self.sharers));
-        let Some(told) = report.read(subject) else { return remember(&mut gathered.harmless, report) };
-        let example = || report.example(&told);
+        let Some(told) = Told::of(report, subject) else { return remember(&mut gathered.harmless, report) };
+        let example = || told.example();
         let name_key = hash_of(&report.name);
-        let failure = match (subject, told.failure(report)) {
+        let failure = match (subject, told.failure()) {
             (Subject::Trace, Some(failure)) => {
                 let count = gathered.of_traces.add(heading.number, failure, example);
                 return gathered.note_repeat(count, report, told.cause);

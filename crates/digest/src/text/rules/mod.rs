@@ -62,6 +62,8 @@ pub enum Meaning {
     ReportEnd,
     /// The message of an error, behind what a runner puts before it.
     Message,
+    /// One of several lines in a row that explain an error.
+    Explanation,
     /// The message of an error is on the next line.
     BeforeMessage,
     /// What a test expected.
@@ -70,6 +72,8 @@ pub enum Meaning {
     TraceHeading,
     /// The error that it names led to the one before it.
     Cause,
+    /// The trace that follows is of an error that the one before led to.
+    Chained,
     /// A frame of a stack trace that gives the innermost call first.
     Frame,
     /// A frame of a stack trace that gives the innermost call last.

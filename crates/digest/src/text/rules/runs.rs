@@ -4,6 +4,8 @@ rules! {
     TraceHeading "^Traceback (most{}", "Python", ["Traceback (most recent call last):"], not ["    Traceback (most recent call last):"];
     TraceHeading "^Exception in thread \"{}\" {it}", "Java", ["Exception in thread \"main\" a.B: no"], not ["Exception in the rule"];
     Cause "Caused by: {it}", "Java", ["Caused by: a.B: no"], not ["Caused by a bug"];
+    Chained "^The above exception was {}:", "Python", ["The above exception was the direct cause of the following exception:"], not ["The above is all"];
+    Chained "^During handling of {}:", "Python", ["During handling of the above exception, another exception occurred:"], not ["During handling"];
 
     Frame "at {})", "Java, JavaScript", ["\tat a.B.c(B.java:4)", "    at f (a.js:1:2)"], not ["at the end"];
     Frame "at {w}:{n}", "JavaScript, Rust", ["    at /a/b.js:1:2"], not ["at about 10:30"];

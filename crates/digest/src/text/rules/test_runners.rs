@@ -108,7 +108,8 @@ rules! {
     ReportEnd "^[INFO]{}", "Maven", ["[INFO] Running a.BTest"], not ["an [INFO]"];
     ReportEnd "^Running {w}", "Surefire", ["Running a.BTest"], not ["Running out of space"];
 
-    Message "E {it}", "pytest", ["E   KeyError: 1"], not ["Error"];
+    Explanation "^E {it}", "pytest", ["E   KeyError: 1"], not ["Error"];
+    Explanation "^E", "pytest", ["E"], not ["  E"];
     Message "error: {it}", "TAP", ["  error: 'no rate'"], not ["  errors: 1"];
     Message "{w}_test.go:{n}: {it}", "Go", ["    a_test.go:9: no rate"], not ["a.go:9: no rate"];
     Message "Failed asserting {}", "PHPUnit", ["Failed asserting that 1 is 2."], not ["Failed to assert"];
