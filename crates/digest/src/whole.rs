@@ -4,6 +4,7 @@ use crate::page::ends::Ends;
 use crate::page::room::USUAL_ROOM;
 use crate::rank::{Options, Ranking};
 use crate::text::Excerpt;
+use crate::text::look::is_code;
 use crate::text::numbering::Numbering;
 use crate::text::shell::Markers;
 
@@ -36,6 +37,14 @@ impl Whole {
     pub fn lines_in_order(&self) -> impl FnMut(u64) -> Option<Excerpt> {
         let mut start = self.ends.start();
         move |number| self.ranking.line(number).or_else(|| start.skip_to(number))
+    }
+
+    /// By its command, or because its first lines are source.
+    pub fn starts_with_a_file(&self) -> bool {
+        const LINES: u64 = 40;
+        let first_lines = || (1..=LINES).map_while(self.lines_in_order());
+        let source_lines = || first_lines().filter(|line| is_code(line.text.trim_ascii())).count() as u64;
+        self.options.hints.starts_by_printing() || !self.is_console() && source_lines() * 4 > LINES
     }
 
     /// One more `read` would finish it.

@@ -265,7 +265,7 @@ impl Filling<'_> {
         let is_known = self.frame.proven_bytes * 2 > self.whole.ends.total
             || self.whole.ranking.census.passes * 2 > self.whole.lines
             || self.stance == Stance::Counts;
-        if is_known || self.is_about_failure() && !self.whole.options.hints.starts_by_printing() {
+        if is_known || self.is_about_failure() && !self.whole.starts_with_a_file() {
             0
         } else {
             self.room / 4

@@ -73,7 +73,11 @@ impl Ends {
     pub fn show_last_whole_lines(&self, page: &mut Page, bytes: usize, number: u64) -> usize {
         let before = page.used();
         let is_stopped = self.show_back(page, bytes, number, false);
-        if is_stopped && bytes >= MIN_PART_BYTES { bytes.saturating_sub(page.used().saturating_sub(before)) } else { 0 }
+        if is_stopped && bytes >= MIN_PART_BYTES {
+            bytes.saturating_sub(page.used().saturating_sub(before))
+        } else {
+            0
+        }
     }
 
     /// Returns whether it stopped at a line that is long enough to cut.

@@ -283,7 +283,9 @@ impl<'a> Page<'a> {
 
     /// How much is shown for being at the start, and for being at the end.
     pub fn bytes_of_ends(&self) -> [usize; 2] {
-        let bytes_of = |reason| self.rows.values().filter(|row| row.reason == reason).map(|row| row.text.len() + 1).sum();
+        let bytes_of = |reason| {
+            self.rows.values().filter(|row| row.reason == reason).map(|row| row.text.len() + 1).sum()
+        };
         [Reason::Start, Reason::End].map(bytes_of)
     }
 

@@ -108,7 +108,7 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], reported: &Reported) -> 
             {
                 Some(family.key)
             } else {
-                (kind.count > CROWD_OF_A_KIND).then_some(kind.key)
+                (kind.count > CROWD_OF_A_KIND && entry.ordinal > 1).then_some(kind.key)
             };
             let is_odd = worth.oddity * 2.0 > *total;
             let nth =

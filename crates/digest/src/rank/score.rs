@@ -168,12 +168,13 @@ impl Scorer<'_> {
     }
 
     /// Of the first line of a kind: most lines are like it, but it has a word that they lack, as when a number
-    /// becomes `inf`.
+    /// becomes `inf`. Or much of the text tells of one trouble, and this is where that starts.
     fn novelty(&self, entry: &Entry) -> f32 {
         const MAX_KINDS: u32 = 12;
         let family = self.kinds.get(entry.kind).1;
         let share = family.lines as f32 / self.streams.last.max(1) as f32;
-        if share > 0.5 && family.kinds <= MAX_KINDS { share / 2.0 } else { 0.0 }
+        let starts_trouble = share > 0.1 && self.kinds.severity(entry.kind) >= Severity::Trouble;
+        if (share > 0.5 || starts_trouble) && family.kinds <= MAX_KINDS { share / 2.0 } else { 0.0 }
     }
 
     /// It counts for more, the more of the text is like it. These are not fitted, since labels mark only failures.

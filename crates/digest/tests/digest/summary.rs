@@ -210,7 +210,7 @@ fn a_short_file_between_two_runs_is_shown_whole() {
 fn a_line_in_capitals_or_with_a_dash_inside_a_paragraph_is_no_heading() {
     let paragraph = |n| {
         format!(
-            "  It is the case that the {} will do as it is told, unless it has been given\n  -x or another flag that stops it.\nTHERE IS NO WARRANTY OF ANY KIND\n",
+            "  It is the case that the {} will do as it is told, unless it has been given\n  -x or any one of the other flags that stop it.\nTHERE IS NO WARRANTY OF ANY KIND\n",
             word(n)
         )
     };

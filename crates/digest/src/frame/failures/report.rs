@@ -133,8 +133,10 @@ impl Report {
     /// Mocha gives a test's name on several lines, each indented further, and ends it with a colon.
     pub fn name_in_full(&self, name: &[u8]) -> Vec<u8> {
         let text = |at: usize| self.line(at).text;
-        let is_numbered = text(0).trim_ascii_start().first().is_some_and(u8::is_ascii_digit) && !name.ends_with(b":");
-        let mut steps = (1..self.len().min(6)).take_while(|&at| is_numbered && indent_of(text(at)) > indent_of(text(at - 1)));
+        let is_numbered =
+            text(0).trim_ascii_start().first().is_some_and(u8::is_ascii_digit) && !name.ends_with(b":");
+        let mut steps = (1..self.len().min(6))
+            .take_while(|&at| is_numbered && indent_of(text(at)) > indent_of(text(at - 1)));
         let last = steps.find(|&at| text(at).ends_with(b":") && !names_a_type(text(at).trim_ascii()));
         let rest = (1..=last.unwrap_or(0)).map(|at| text(at).trim_ascii());
         [name].into_iter().chain(rest).collect::<Vec<_>>().join(&b' ')

@@ -58,7 +58,17 @@ impl<'a> Told<'a> {
     pub fn of(report: &'a Report, subject: Subject) -> Option<Self> {
         (subject != Subject::Harmless).then_some(())?;
         let (cause, message, place, is_place_inward, changes, change_kinds) = Default::default();
-        let mut told = Self { report, subject, cause, message, telling: Telling::Not, place, is_place_inward, changes, change_kinds };
+        let mut told = Self {
+            report,
+            subject,
+            cause,
+            message,
+            telling: Telling::Not,
+            place,
+            is_place_inward,
+            changes,
+            change_kinds,
+        };
         let mut previous = None;
         for at in usize::from(subject != Subject::Trace)..report.len() {
             let line = told.text(at);
@@ -81,7 +91,13 @@ impl<'a> Told<'a> {
     }
 
     /// `previous` is the meaning of the last line that is not blank.
-    fn telling_of(&self, at: usize, message: &[u8], meaning: Option<Meaning>, previous: Option<Meaning>) -> Telling {
+    fn telling_of(
+        &self,
+        at: usize,
+        message: &[u8],
+        meaning: Option<Meaning>,
+        previous: Option<Meaning>,
+    ) -> Telling {
         let line = self.text(at);
         let is_source = is_indented(line) && self.place.as_ref().is_some_and(|&(frame, _)| frame + 1 == at);
         let ends_inward_trace = self.is_place_inward && !is_indented(line) && is_indented(self.text(at - 1));
@@ -103,7 +119,8 @@ impl<'a> Told<'a> {
     fn read_cause(&mut self, at: usize, telling: Telling, message: &'a [u8], meaning: Option<Meaning>) {
         let is_root = meaning == Some(Meaning::Cause);
         // Of a chain of errors, the last is the root, or the one that was not handled.
-        let is_later_in_chain = telling == Telling::Typed && (is_root || !is_indented(self.text(at))) && self.changes.is_empty();
+        let is_later_in_chain =
+            telling == Telling::Typed && (is_root || !is_indented(self.text(at))) && self.changes.is_empty();
         if telling > self.telling || is_later_in_chain {
             (self.cause, self.telling, self.message) = (Some(at), telling, message);
             self.place.take_if(|_| is_root);
@@ -120,7 +137,8 @@ impl<'a> Told<'a> {
     fn read_place(&mut self, at: usize, meaning: Option<Meaning>) {
         let (line, is_inward) = (self.text(at), meaning == Some(Meaning::FrameInward));
         let first_word = || line.split(|&byte| byte == b' ').next().filter(|word| word.ends_with(b":"));
-        let starts_with_place = || self.cause != Some(at) && !is_indented(line) && first_word().and_then(place_in).is_some();
+        let starts_with_place =
+            || self.cause != Some(at) && !is_indented(line) && first_word().and_then(place_in).is_some();
         if (self.place.is_none() || is_inward || starts_with_place())
             && let Some(place) = place_in(line).filter(|_| !is_library(line))
         {
@@ -138,10 +156,15 @@ impl<'a> Told<'a> {
         };
         let cause = self.cause.filter(|_| is_told)?;
         // RSpec gives the message under the type.
-        let is_under = |&next: &usize| next < self.report.len() && self.message.ends_with(b":") && indent_of(self.text(next)) > indent_of(self.text(cause));
+        let is_under = |&next: &usize| {
+            next < self.report.len()
+                && self.message.ends_with(b":")
+                && indent_of(self.text(next)) > indent_of(self.text(cause))
+        };
         let rest = Some(cause + 1).filter(is_under).map(|next| self.text(next).trim_ascii());
         // A diff starts by naming its two sides.
-        let is_value = |line: &&[u8]| !line.iter().all(|byte| byte.is_ascii_alphabetic() || b" +-".contains(byte));
+        let is_value =
+            |line: &&[u8]| !line.iter().all(|byte| byte.is_ascii_alphabetic() || b" +-".contains(byte));
         let changes = self.changes.iter().map(|&at| self.text(at).trim_ascii()).filter(is_value);
         Some(Failure {
             cause: [self.message].into_iter().chain(rest).collect::<Vec<_>>().join(&b' '),
@@ -170,7 +193,9 @@ impl<'a> Told<'a> {
             // A runner points at the line that failed.
             shown.extend((cause.saturating_sub(3)..cause).filter(|&at| self.text(at).starts_with(b">")));
         }
-        shown.extend(place.map(|frame| frame + 1).filter(|&source| self.is_place_inward && source < self.report.len()));
+        shown.extend(
+            place.map(|frame| frame + 1).filter(|&source| self.is_place_inward && source < self.report.len()),
+        );
         shown.sort_unstable();
         shown.dedup();
         while shown.pop_if(|&mut at| is_wordless(self.text(at))).is_some() {}
@@ -178,8 +203,16 @@ impl<'a> Told<'a> {
     }
 
     /// The lines from `start` on that pass the test, in no more than so many bytes.
-    fn run_from(&self, start: usize, mut bytes: usize, test: impl Fn(&[u8]) -> bool) -> std::ops::Range<usize> {
-        let fits = |&at: &usize| test(self.text(at)) && bytes.checked_sub(self.text(at).len() + 1).map(|left| bytes = left).is_some();
+    fn run_from(
+        &self,
+        start: usize,
+        mut bytes: usize,
+        test: impl Fn(&[u8]) -> bool,
+    ) -> std::ops::Range<usize> {
+        let fits = |&at: &usize| {
+            test(self.text(at))
+                && bytes.checked_sub(self.text(at).len() + 1).map(|left| bytes = left).is_some()
+        };
         start..start + (start..self.report.len()).take_while(fits).count()
     }
 }
