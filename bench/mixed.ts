@@ -18,7 +18,9 @@ const ROOM = 16_000
 
 export async function mixed(outputs: MixedOutput[]): Promise<void> {
   // A command that failed is also scored as it would come through a pipe.
-  const cases = outputs.flatMap((output) => (output.exitCode ? [output, { ...output, exitCode: 0 }] : [output]))
+  const cases = outputs.flatMap((output) =>
+    output.exitCode ? [output, { ...output, exitCode: 0 }] : [output],
+  )
   const ends = cases.map((each) => graded(each, plainEnds(each.text)))
   const digests = []
   for (const each of cases) {

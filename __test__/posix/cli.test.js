@@ -23,7 +23,10 @@ test('preview prints the digest of a file or of stdin', async (t) => {
   fs.writeFileSync(file, `${'step\n'.repeat(9000)}\x1b[31merror: 中\x1b[0m\n${'step\n'.repeat(9000)}`)
   const { status, stdout } = await cli(['preview', file, '--max-bytes', '1KB'])
   t.true(status === 0 && stdout.includes('\nerror: 中\n') && stdout.length < 1000)
-  t.like(await start(['sh', '-c', '"$0" "$1" preview --max-bytes 1KB < "$2"', process.execPath, BIN, file]).ended, { stdout })
+  t.like(
+    await start(['sh', '-c', '"$0" "$1" preview --max-bytes 1KB < "$2"', process.execPath, BIN, file]).ended,
+    { stdout },
+  )
   const missing = await cli(['preview', `${file}.gone`])
   t.true(missing.status === 1 && /^dsh-spill-native: ENOENT.*\n$/.test(missing.stderr))
   t.is((await cli(['preview', file, '--max-bytes', 'lots'])).status, 2)

@@ -97,41 +97,41 @@ pub fn starts_with_any(text: &[u8], starts: &[&str]) -> bool {
 const STEP: usize = LANES - 2;
 const IN_STEP: u64 = (1 << STEP) - 1;
 
-/// How many places in `text` each of `questions` picks out.
+/// How many positions in `text` each of `questions` picks out.
 #[inline]
 pub fn count<const N: usize>(text: &[u8], questions: impl Fn(&Lanes) -> [u64; N]) -> [usize; N] {
     let mut counts = [0; N];
     for start in (0..text.len()).step_by(STEP) {
-        for (count, places) in counts.iter_mut().zip(questions(&Lanes::of(&text[start..]))) {
-            *count += (places & IN_STEP).count_ones() as usize;
+        for (count, positions) in counts.iter_mut().zip(questions(&Lanes::of(&text[start..]))) {
+            *count += (positions & IN_STEP).count_ones() as usize;
         }
     }
     counts
 }
 
-/// The places in `text` that `question` picks out, in order.
+/// The positions in `text` that `question` picks out, in order.
 #[inline]
-pub fn places(text: &[u8], question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
-    let (mut places, mut next) = (0u64, 0);
+pub fn positions(text: &[u8], question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
+    let (mut positions, mut next) = (0u64, 0);
     std::iter::from_fn(move || {
-        while places == 0 {
-            places = question(&Lanes::of(text.get(next..).filter(|rest| !rest.is_empty())?)) & IN_STEP;
+        while positions == 0 {
+            positions = question(&Lanes::of(text.get(next..).filter(|rest| !rest.is_empty())?)) & IN_STEP;
             next += STEP;
         }
-        let first = next - STEP + places.trailing_zeros() as usize;
-        places &= places - 1;
+        let first = next - STEP + positions.trailing_zeros() as usize;
+        positions &= positions - 1;
         Some(first)
     })
 }
 
 /// The same, from the last to the first.
 #[inline]
-pub fn places_back(text: &[u8], question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
+pub fn positions_back(text: &[u8], question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
     (0..text.len()).step_by(STEP).rev().flat_map(move |start| {
-        let mut places = question(&Lanes::of(&text[start..])) & IN_STEP;
+        let mut positions = question(&Lanes::of(&text[start..])) & IN_STEP;
         std::iter::from_fn(move || {
-            let last = places.checked_ilog2()?;
-            places ^= 1 << last;
+            let last = positions.checked_ilog2()?;
+            positions ^= 1 << last;
             Some(start + last as usize)
         })
     })
@@ -142,7 +142,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn counts_and_places_are_those_of_a_plain_loop() {
+    fn counts_and_positions_are_those_of_a_plain_loop() {
         let mut seed = 1u32;
         for length in (0..200).cycle().take(2000) {
             let mut byte = || {
@@ -165,8 +165,8 @@ mod tests {
                 [plain(u8::is_ascii_alphabetic), plain(|&b| b > 0x7F), plain(|&b| b <= b'9'), apart]
             );
             let ones = (0..text.len()).filter(|&at| text[at] == 1);
-            assert!(places(&text, |lanes| lanes.equal(1)).eq(ones.clone()));
-            assert!(places_back(&text, |lanes| lanes.equal(1)).eq(ones.rev()));
+            assert!(positions(&text, |lanes| lanes.equal(1)).eq(ones.clone()));
+            assert!(positions_back(&text, |lanes| lanes.equal(1)).eq(ones.rev()));
         }
     }
 }

@@ -30,7 +30,7 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
     let after_words = places_after(&line[..limit], 0, |lanes| {
         clause_ends(lanes) | (lanes.equal(b' ') | lanes.equal(b'\t') | lanes.equal(b'\r')) >> 2
     });
-    let outside_ids = lanes::places_back(&line[..=limit], |lanes| {
+    let outside_ids = lanes::positions_back(&line[..=limit], |lanes| {
         let in_ids =
             lanes.letters() | lanes.within(b'0'..=b'9') | lanes.within(b'-'..=b'.') | lanes.equal(b'_');
         !(in_ids & in_ids >> 1) & lanes.filled >> 1
@@ -40,8 +40,8 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
         .or_else(|| after_clauses.filter(|&at| ends_clause(&line[..at])).find(between_graphemes))
         .or_else(|| after_words.filter(|&at| ends_word(&line[..at])).find(between_graphemes))
         .or_else(|| outside_ids.map(|before| before + 1).find(between_graphemes))
-        .or_else(|| places().find(between_graphemes))
-        .or_else(|| places().find(|&at| between_characters(at)))
+        .or_else(|| positions().find(between_graphemes))
+        .or_else(|| positions().find(|&at| between_characters(at)))
         .unwrap_or(limit)
 }
 
@@ -49,7 +49,7 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
 fn places_after(text: &[u8], least: usize, question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
     let start = least.saturating_sub(2);
     let too_early_to_ask = (least + 1..=text.len().min(2)).rev();
-    let asked = lanes::places_back(&text[start..], question).map(move |at| start + at + 3);
+    let asked = lanes::positions_back(&text[start..], question).map(move |at| start + at + 3);
     asked.filter(move |&at| at <= text.len()).chain(too_early_to_ask)
 }
 

@@ -137,7 +137,7 @@ impl Outline {
                 let mut start = ends.start();
                 for (nth, &banner) in banners.iter().enumerate() {
                     let share = (page.left() / (banners.len() - nth)).max(MIN_PART_BYTES);
-                    if banner == 1 || start.skip_to(banner - 1).is_some() || start.next == banner {
+                    if start.next == banner || start.skip_to(banner - 1).is_some() {
                         start.show_whole_lines(
                             page,
                             share,

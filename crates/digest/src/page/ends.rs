@@ -15,6 +15,7 @@ use crate::text::{Excerpt, Quote};
 const MIN_CUT_BYTES: usize = 200;
 /// With less room than this, a part of a line would be all marker.
 pub const MIN_PART_BYTES: usize = 100;
+const SKIPPED_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Ends {
@@ -162,6 +163,14 @@ impl Start<'_> {
 
     /// Passes over the lines before the one of that `number`, and gives that one if the start holds all of it.
     pub fn skip_to(&mut self, number: u64) -> Option<Excerpt> {
+        // Counting the line feeds of a block is far quicker than finding each.
+        while let Some((block, after)) = self.rest.split_at_checked(SKIPPED_BYTES)
+            && !self.convention.has_rows
+            && let lines = memchr_iter(b'\n', block).count() as u64
+            && self.next + lines < number
+        {
+            (self.rest, self.next) = (after, self.next + lines);
+        }
         while self.next <= number {
             let (raw, after) = self.rest.split_at(self.convention.end_of_line(self.rest)?);
             self.rest = after.strip_prefix(b"\r\n").unwrap_or(&after[1..]);

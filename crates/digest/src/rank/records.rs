@@ -57,9 +57,12 @@ impl Records<'_> {
     /// It says where, or points into source, and not what.
     fn is_dependent(&self, at: usize) -> bool {
         let text = self.text(at);
+        let is_under_place = |lines| self.above(at).take(lines).any(|at| self.0.entries[at].has_location);
+        let is_pointed_into = || self.below(at).take(1).any(|next| is_caret(self.text(next)));
         is_frame(text)
             || rules::is(Meaning::Arrow, text)
-            || is_snippet(text) && self.above(at).take(6).any(|at| self.0.entries[at].has_location)
+            || is_snippet(text) && is_under_place(6)
+            || !self.0.entries[at].has_location && is_under_place(1) && is_pointed_into()
     }
 
     /// The line that says what this one is about, which is mostly itself. `None` if that line was not kept.
@@ -120,8 +123,7 @@ impl Records<'_> {
         let mut left = MAX_BODY_BYTES;
         let is_under = |&at: &usize| {
             let text = self.text(at);
-            let is_marked =
-                || self.below(at).take(1).any(|next| self.text(next).trim_ascii_start().starts_with(b"^"));
+            let is_marked = || self.below(at).take(1).any(|next| is_caret(self.text(next)));
             !is_blank(text)
                 && !is_frame(text)
                 && (indent_of(text) > indent_of(self.text(head)) || is_snippet(text) || is_marked())
@@ -129,4 +131,8 @@ impl Records<'_> {
         };
         self.below(head).take(MAX_BODY_LINES).take_while(is_under).collect()
     }
+}
+
+fn is_caret(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"^")
 }

@@ -97,7 +97,7 @@ fn may_have_label(line: &[u8]) -> bool {
         0xEF => true,
         _ => words::is_grave_at(line, at),
     };
-    words::is_grave_at(line, 0) || lanes::places(line, marks).any(is_beside)
+    words::is_grave_at(line, 0) || lanes::positions(line, marks).any(is_beside)
 }
 
 /// It is a comment, an item of a list, data or a statement.
@@ -176,7 +176,7 @@ fn has_location(line: &[u8]) -> bool {
         let after_e = lanes.equal(b'e') & lanes.equal(b' ') >> 1 & lanes.within(b'0'..=b'9') >> 2;
         after_e | lanes.any_of(*b":(") & lanes.within(b'0'..=b'9') >> 1
     };
-    lanes::places(line, before_numbers).any(|at| match line[at] {
+    lanes::positions(line, before_numbers).any(|at| match line[at] {
         b'e' => line[..at].ends_with(b" lin"),
         // `assert.ok(1)` is a call.
         b'(' => {

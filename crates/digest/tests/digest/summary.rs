@@ -105,11 +105,13 @@ fn junit_causes_are_read_from_the_text_where_the_message_says_nothing() {
 fn a_place_or_a_frame_is_never_shown_without_its_message() {
     let step = |n: usize| match n % 50 {
         7 => format!("warning: unused variable\n  --> src/{}.rs:7:9\n", word(n)),
+        30 => format!("src/{0}.c:{n}:3: warning: no use of {0}\n  int {0};\n      ^", word(n)),
         _ => format!("Compiling {} and all that it needs", word(n)),
     };
     let shown = digest(times(3000, step) + "error: could not link\n[exit code: 1]", 8192);
     assert_eq!(shown.matches("--> ").count(), shown.matches("unused variable\n  --> ").count(), "{shown}");
-    assert_shows(&shown, &["60+ lines with a warning"]);
+    assert_shows(&shown, &["120+ lines with a warning"]);
+    assert_eq!(shown.matches("  int ").count(), shown.matches("no use of").count(), "{shown}");
     assert!(shown.matches("warning: ").count() <= 6, "{shown}");
 }
 

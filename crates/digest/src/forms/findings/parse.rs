@@ -1,6 +1,6 @@
 //! How compilers and linters write a finding.
 
-use dsh_spill_scan::lanes::{Lanes, places};
+use dsh_spill_scan::lanes::{Lanes, positions};
 
 use crate::text::look::{find, indent_of, is_path, leading_number};
 use crate::text::rules::{self, Meaning};
@@ -29,7 +29,7 @@ pub fn placed_message(line: &[u8]) -> Option<(Place<'_>, &[u8])> {
     let before_digit = |lanes: &Lanes| {
         lanes.any_of(*b":(") & (lanes.digits() >> 1 | lanes.equal(b'[') >> 1 & lanes.digits() >> 2)
     };
-    let at = places(&line[..line.len().min(MAX_PATH_BYTES)], before_digit)
+    let at = positions(&line[..line.len().min(MAX_PATH_BYTES)], before_digit)
         .next()
         .filter(|_| indent_of(line) <= 2)?;
     let path = match line[..at].trim_ascii_start() {

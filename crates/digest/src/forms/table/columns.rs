@@ -1,6 +1,6 @@
 //! Cuts a row into its fields.
 
-use dsh_spill_scan::lanes::{count, places};
+use dsh_spill_scan::lanes::{count, positions};
 use memchr::memchr;
 
 use crate::devices::tokens::Token;
@@ -90,7 +90,8 @@ fn without_mark(line: &[u8]) -> &[u8] {
 
 /// Which marks a row has, as one more value to watch. In free text, or as in `g++`, they are only punctuation.
 pub fn marks_of(line: &[u8], separator: Separator) -> Token {
-    let marks = places(line, |lanes| lanes.any_of(*b"*!?") | lanes.any_of(*b"+>") & lanes.equal(b' ') >> 1);
+    let marks =
+        positions(line, |lanes| lanes.any_of(*b"*!?") | lanes.any_of(*b"+>") & lanes.equal(b' ') >> 1);
     let is_mark = |&at: &usize| {
         let before = &line[..at];
         let ends_word = before.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'+');

@@ -240,7 +240,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 
 #[inline]
 pub fn is(meaning: Meaning, line: &[u8]) -> bool {
-    capture(meaning, line).is_some()
+    search(Meanings::of(&[meaning]), line, true).is_some()
 }
 
 /// If the line has that meaning, the part of it that its rule marks with `{it}`.
@@ -252,6 +252,11 @@ pub fn capture(meaning: Meaning, line: &[u8]) -> Option<&[u8]> {
 /// Of the rules that have one of the `wanted` meanings and match the line, the first in the table.
 #[inline]
 pub fn first_of(wanted: Meanings, line: &[u8]) -> Option<(Meaning, &[u8])> {
+    search(wanted, line, false)
+}
+
+#[inline]
+fn search(wanted: Meanings, line: &[u8], any_will_do: bool) -> Option<(Meaning, &[u8])> {
     let (index, text) = (&*INDEX, line.trim_ascii());
     let (&first, &last) = text.first().zip(text.last())?;
     let after_number = || text.iter().find(|byte| !byte.is_ascii_digit()).copied().unwrap_or(first);
@@ -264,7 +269,11 @@ pub fn first_of(wanted: Meanings, line: &[u8]) -> Option<(Meaning, &[u8])> {
         Filed::Anywhere.bucket(),
     ];
     let possible = buckets.iter().fold(0, |any, &bucket| any | index.meanings[bucket].0);
-    if possible & wanted.0 == 0 { None } else { index.first_in(buckets, wanted, text, is_indented(line)) }
+    if possible & wanted.0 == 0 {
+        None
+    } else {
+        index.first_in(buckets, wanted, text, is_indented(line), any_will_do)
+    }
 }
 
 impl Index {
@@ -274,6 +283,7 @@ impl Index {
         wanted: Meanings,
         text: &'a [u8],
         is_indented: bool,
+        any_will_do: bool,
     ) -> Option<(Meaning, &'a [u8])> {
         let (mut first, mut before) = (None, u16::MAX);
         for bucket in buckets.into_iter().filter(|&bucket| self.meanings[bucket].0 & wanted.0 != 0) {
@@ -284,8 +294,7 @@ impl Index {
                     && *position < before
                     && let Some(captured) = pattern.capture(text, is_indented)
                 {
-                    // The order of the table only decides between meanings.
-                    if wanted.0.is_power_of_two() {
+                    if any_will_do {
                         return Some((*meaning, captured));
                     }
                     (first, before) = (Some((*meaning, captured)), *position);
