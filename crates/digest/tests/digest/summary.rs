@@ -141,8 +141,8 @@ fn the_largest_record_and_the_rare_kind_are_shown_after_a_success() {
 
 #[test]
 fn a_rare_mark_is_as_odd_as_a_rare_number() {
-    let branches = times(700, |n| format!("{} feature/PROJ-{n}-some-work", if n == 351 { '*' } else { ' ' }));
-    assert_shows(&digest(branches, 4000), &["\n* feature/PROJ-351-some-work\n"]);
+    let branches = times(700, |n| format!("{} topic/{n}-cart", if n == 351 { '*' } else { ' ' }));
+    assert_shows(&digest(branches, 4000), &["\n* topic/351-cart\n"]);
     let stat = times(700, |n| format!(" gen/case_{n}.json | 3 {}", if n == 444 { "---" } else { "+++" }));
     assert_shows(&digest(stat, 4000), &["case_444.json | 3 ---\n"]);
 }

@@ -62,9 +62,9 @@ mod tests {
         for (line, count) in [
             ("[ERROR] Tests run: 9, Failures: 1, Errors: 2, Skipped: 4", 3),
             ("=== 3 failed, 9 passed, 2 xfailed, 1 error in 2.1s ===", 4),
-            ("FAILED (failures=3, errors=12, skipped=2, expected failures=5)", 15),
+            ("FAILED (failures=1, errors=4, skipped=8, expected failures=5)", 5),
             ("test result: FAILED. 3 passed; 1 failed; 0 ignored", 1),
-            ("      Tests  61 failed | 120 passed (181)", 61),
+            ("      Tests  2 failed | 7 passed (9)", 2),
             ("Tests:       7 passed, 7 total", 0),
             ("90% tests passed, 1 tests failed out of 10", 1),
             ("40 Tests 2 Failures 0 Ignored", 2),

@@ -12,15 +12,15 @@ rules! {
     Total "[ERROR] Tests run: {n},{}", "Surefire", ["[ERROR] Tests run: 9, Failures: 1, Errors: 0"], not ["[ERROR] Tests failed"];
     Total "[INFO] Tests run: {n},{}", "Surefire", ["[INFO] Tests run: 9, Failures: 0, Errors: 0"], not ["[INFO] Tests are skipped."];
     Total "Tests: {}{n} total", "Jest", ["Tests:       5 failed, 7 passed, 12 total"], not ["Test Suites: 1 failed, 1 total"];
-    Total "Tests: {n}, {}.", "PHPUnit", ["Tests: 480, Assertions: 479, Errors: 1, Failures: 91."], not ["Tests: none."];
-    Total "Tests  {})", "Vitest", ["      Tests  61 failed | 120 passed (181)"], not [" Test Files  1 failed (1)"];
+    Total "Tests: {n}, {}.", "PHPUnit", ["Tests: 9, Assertions: 8, Errors: 1, Failures: 2."], not ["Tests: none."];
+    Total "Tests  {})", "Vitest", ["      Tests  2 failed | 7 passed (9)"], not [" Test Files  1 failed (1)"];
     Total "={} {n} {} in {n}{}=", "pytest", ["=== 3 failed, 9 passed in 2.1s ==="], not ["=== FAILURES ==="];
     Total "^{n} failed{} in {n}{}", "pytest -q", ["3 failed, 9 passed in 2.1s"], not ["3 failed in the end"];
-    Total "^FAILED ({w}={})", "unittest", ["FAILED (failures=3, errors=12)"], not ["FAILED (see above)"];
+    Total "^FAILED ({w}={})", "unittest", ["FAILED (failures=1, errors=2)"], not ["FAILED (see above)"];
     Total "^# fail {n}", "TAP", ["# fail 3"], not ["# fail early"];
     Total "^ℹ fail {n}", "Node", ["ℹ fail 0"], not ["ℹ pass 3"];
     Total "^test result: {}", "Cargo", ["test result: FAILED. 3 passed; 1 failed; 0 ignored"], not ["test result::a ... ok"];
-    Total "{n} example{}, {n} failure{}", "RSpec", ["720 examples, 48 failures"], not ["720 examples"];
+    Total "{n} example{}, {n} failure{}", "RSpec", ["9 examples, 2 failures"], not ["9 examples"];
     Total "{n} {w}, {}{n} failure{}", "Minitest, ExUnit", ["9 runs, 9 assertions, 1 failures, 2 errors", "9 tests, 1 failure"], not ["9 runs, no failure"];
     Total "{n} tests completed, {n} failed{}", "Gradle", ["9 tests completed, 2 failed"], not ["9 tests completed"];
     Total "{n} failing", "Mocha", ["  3 failing"], not ["  3 passing (2ms)"];
@@ -100,7 +100,7 @@ rules! {
     ReportEnd "ℹ {}", "Node", ["ℹ tests 40"], not ["a ℹ b"];
     ReportEnd "^test at {w}", "Node", ["test at a.js:3:1"], not ["test at the end"];
     ReportEnd "-----{} Captured {}", "pytest", ["----- Captured stdout call -----"], not ["----------"];
-    ReportEnd "⎯{}", "Vitest", ["⎯⎯⎯⎯[1/61]⎯"], not ["a ⎯"];
+    ReportEnd "⎯{}", "Vitest", ["⎯⎯⎯⎯[1/2]⎯"], not ["a ⎯"];
     ReportEnd "^FAIL {}", "Jest", ["FAIL a.test.js"], not ["FAILED"];
     ReportEnd "^Test Suites: {}", "Jest", ["Test Suites: 1 failed, 1 total"], not ["Test Suites"];
     ReportEnd "^Ran {n} test{}", "unittest", ["Ran 9 tests in 0.1s"], not ["Ran out"];
