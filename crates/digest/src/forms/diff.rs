@@ -30,8 +30,11 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
     (sample.mostly(0.6, is_part) && sample.lines().any(is_header)).then(|| Recognised::surely(diff()))
 }
 
-/// Much of the text is in the hunks of a diff, wherever that starts.
+/// The text starts with a diff, whatever runs after it. Or much of it is in hunks, wherever they start.
 pub fn has_hunks(sample: &Sample) -> bool {
+    if sample.lines().take(20).any(starts_file) {
+        return is_in_hunks(sample.bytes, 0.05);
+    }
     sample.run_share < 0.3 && is_in_hunks(sample.bytes, 0.25)
 }
 

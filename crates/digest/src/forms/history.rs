@@ -364,7 +364,7 @@ impl History {
     }
 
     /// Gives the id and subject of each of `commits`.
-    fn list<'a>(&self, mut notes: Notes<'a>, commits: &[Commit]) -> Notes<'a> {
+    fn list<'a>(&self, mut notes: Notes<'a>, commits: &[&Commit]) -> Notes<'a> {
         let numbers = notes.clone_empty();
         let described = |commit: &Commit| {
             let id = self.format.id_in(&commit.first.text).unwrap_or_default();
@@ -409,11 +409,16 @@ impl Layout for History {
         let for_list = self.list_bytes().min(share);
         page.within(page.left() - for_list, |page| self.show_first_commits(page, &mut start));
         let hidden = &self.commits[self.commits.partition_point(|commit| commit.number() < start.next)..];
-        if let Some(first) = hidden.first() {
-            let list = self.list(page.notes(if self.patches == 0 { usize::MAX } else { share }), hidden);
-            page.add_notes_before(first.number().max(opening + 1), list);
+        let share = if self.patches == 0 { usize::MAX } else { share };
+        // A commit whose hunks are shown is named above them, and so needs no entry in the list.
+        let list =
+            |page: &Page<'_>| hidden.iter().filter(|commit| !page.has(commit.number())).collect::<Vec<_>>();
+        let for_list = self.list(page.notes(share), &list(page)).len();
+        page.sparing(for_list, |page| self.patch.show_hunks(page));
+        let unnamed = list(page);
+        if let Some(first) = unnamed.first() {
+            page.add_notes_before(first.number().max(opening + 1), self.list(page.notes(share), &unnamed));
         }
-        self.patch.show_hunks(page);
     }
 
     fn keeps_records_whole(&self) -> bool {

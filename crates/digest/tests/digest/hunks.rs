@@ -233,3 +233,21 @@ fn a_report_on_a_file_is_shown_after_hits_in_it() {
     let text = hits(1) + "src/a.c:7: error: no such name\n" + &hits(1000);
     assert_shows(&digest(text, 8000), &["src/a.c:7: error: no such name"]);
 }
+
+#[test]
+fn a_diff_is_still_a_diff_when_a_longer_test_run_follows_it() {
+    let diff: String = (0..6).map(|n| file(&format!("src/{}.c", word(n)), edits(n, 12))).collect();
+    let run = times(3000, |n| {
+        format!("t/a.py::test_{} {}", word(n), if n == 1500 { "FAILED [ 50%]" } else { "PASSED [ 50%]" })
+    });
+    assert_shows(&digest(diff + &run, 16_000), &["6 files changed", &format!("test_{} FAILED", word(1500))]);
+}
+
+#[test]
+fn hits_come_before_their_context() {
+    let group = |n: usize| {
+        let context = |from: usize| times(4, |m| format!("a.py-{}-    all that stands around it", from + m));
+        format!("{}a.py:{}:    needle({})\n{}--", context(n * 20), n * 20 + 4, word(n), context(n * 20 + 5))
+    };
+    assert_eq!(digest(times(100, group), 16_000).matches("needle(").count(), 100);
+}

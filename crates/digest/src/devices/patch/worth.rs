@@ -15,9 +15,12 @@ pub const FULL_WORTH: u8 = 16;
 pub const LEAST_INTEREST: f32 = 0.02;
 const MAX_KINDS: usize = 1 << 15;
 
-/// It is 1 for source.
+/// It is 1 for source, and for the list of what a project depends on.
 pub fn interest_of(path: &[u8]) -> f32 {
     const LESSER: Meanings = Meanings::of(&[Meaning::Generated, Meaning::TestFile, Meaning::SupportFile]);
+    if path.rsplit(|&byte| byte == b'/').next().is_some_and(|name| rules::is(Meaning::Manifest, name)) {
+        return 1.0;
+    }
     let marks = (0..path.len()).filter(|&at| matches!(path[at], b'/' | b'.' | b'-' | b'_'));
     let starts = marks.flat_map(|at| at + usize::from(path[at] == b'/')..=at + 1).chain([0]);
     let meanings = starts.filter_map(|start| Some(rules::first_of(LESSER, &path[start..])?.0));
@@ -82,7 +85,10 @@ mod tests {
             ),
             (0.4, &["test/a.js", "src/__tests__/a.js", "unit_tests/a.json", "a_test.go", "a.spec.ts"]),
             (0.3, &["README.md", ".github/workflows/ci.yml", "docs/conf.py"]),
-            (1.0, &["src/lock.rs", "latest/a.js", "redist/a.c", "admin.js", "a.md.rs", ""]),
+            (
+                1.0,
+                &["src/lock.rs", "latest/a.js", "redist/a.c", "admin.js", "a.md.rs", "web/package.json", ""],
+            ),
         ] {
             for path in paths {
                 assert_eq!(interest_of(path.as_bytes()), interest, "{path}");

@@ -7,6 +7,8 @@ use crate::whole::Whole;
 
 /// A longer line is shown by its ends.
 const MAX_HIT_BYTES: u64 = 1500;
+/// About what the marker of a gap takes.
+const MARKER_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct FirstHits {
@@ -14,11 +16,23 @@ pub struct FirstHits {
     from_long: Vec<Excerpt>,
     /// How much more of a page they could fill.
     room: usize,
+    /// Where hits have context, the first hits by themselves, and how much more of a page those could fill.
+    bare: Vec<Excerpt>,
+    bare_room: usize,
 }
 
 impl FirstHits {
-    pub fn new(max_room: usize) -> Self {
-        Self { from_long: Vec::new(), room: max_room }
+    pub fn new(max_room: usize, has_context: bool) -> Self {
+        Self { room: max_room, bare_room: if has_context { max_room } else { 0 }, ..Self::default() }
+    }
+
+    /// Takes a line that [`Self::read`] has had, and that is a hit.
+    #[inline]
+    pub fn note_hit(&mut self, line: &Line) {
+        if let Some(left) = self.bare_room.checked_sub(line.text.len() + MARKER_BYTES) {
+            self.bare.push(line.excerpt());
+            self.bare_room = left;
+        }
     }
 
     #[inline]
@@ -32,6 +46,11 @@ impl FirstHits {
     }
 
     pub fn show(&self, page: &mut Page, whole: &Whole) {
+        page.within(page.left() / 4 * 3, |page| {
+            self.bare
+                .iter()
+                .all(|line| page.show(line.quote(), Reason::Because("a hit, which comes before context")))
+        });
         let (mut start, long) =
             (whole.ends.start(), self.from_long.first().map_or(u64::MAX, |line| line.number));
         start.show_before(page, page.left(), long);

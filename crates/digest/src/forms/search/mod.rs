@@ -90,7 +90,7 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         is_certain,
         ..dialect
     };
-    let first_hits = FirstHits::new(setup.options.max_room);
+    let first_hits = FirstHits::new(setup.options.max_room, dialect.has_context);
     is_so.then(|| Recognised::surely(Search { dialect, first_hits, ..Search::default() }))
 }
 
@@ -236,6 +236,7 @@ impl Reader for Search {
                 self.is_last_quoted = self.is_last_quoted || self.dialect.has_numbers && is_source(text);
                 is_proven |= self.is_last_quoted && !self.has_other_output && !is_message(text);
                 self.files.add_as(self.last_key, name, line.number);
+                self.first_hits.note_hit(line);
             }
             Some(Printed::BareHit(_)) if self.heading.is_empty() => self.unnamed += 1,
             Some(Printed::BareHit(_)) => _ = self.files.add(&self.heading, line.number),

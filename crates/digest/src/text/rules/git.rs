@@ -79,6 +79,9 @@ rules! {
     TestFile "_test.{}", "Go", ["_test.go"], not ["latest.go"];
     TestFile ".test.{}", "Jest", [".test.ts"], not ["latest.ts"];
     TestFile "spec.{w}", "Jasmine, RSpec", ["spec.ts"], not ["special.ts"];
+    Manifest "package.json", "npm", ["package.json"], not ["package-lock.json"];
+    Manifest "Cargo.toml", "Cargo", ["Cargo.toml"], not ["Cargo.lock"];
+    Manifest "pyproject.toml", "pip", ["pyproject.toml"], not ["project.toml"];
     SupportFile ".md", "Markdown", [".md"], not [".mdb"];
     SupportFile ".rst", "Sphinx", [".rst"], not ["first"];
     SupportFile ".txt", "pip", [".txt"], not ["txt.c"];

@@ -130,6 +130,8 @@ pub enum Meaning {
     TestFile,
     /// The path of documentation, settings or data.
     SupportFile,
+    /// The name of the file that lists what a project depends on.
+    Manifest,
     /// A line of source that brings in a name.
     Import,
     /// The name of a file that has no extension.
