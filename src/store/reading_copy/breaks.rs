@@ -25,9 +25,9 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
     let between_graphemes = |&at: &usize| {
         line[at - 1..=at].is_ascii() || (between_characters(at) && is_grapheme_boundary(&valid, at))
     };
-    let places = || (1..=limit).rev();
-    let after_clauses = places_after(&line[..limit], limit.saturating_sub(CLAUSE_REACH), clause_ends);
-    let after_words = places_after(&line[..limit], 0, |lanes| {
+    let positions = || (1..=limit).rev();
+    let after_clauses = positions_after(&line[..limit], limit.saturating_sub(CLAUSE_REACH), clause_ends);
+    let after_words = positions_after(&line[..limit], 0, |lanes| {
         clause_ends(lanes) | (lanes.equal(b' ') | lanes.equal(b'\t') | lanes.equal(b'\r')) >> 2
     });
     let outside_ids = lanes::positions_back(&line[..=limit], |lanes| {
@@ -45,8 +45,12 @@ pub fn best_break(line: &[u8], limit: usize) -> usize {
         .unwrap_or(limit)
 }
 
-/// The places past `least` that may be wanted, the last first. `question` is of the three bytes before each.
-fn places_after(text: &[u8], least: usize, question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
+/// The positions past `least` that may be wanted, the last first. `question` is of the three bytes before each.
+fn positions_after(
+    text: &[u8],
+    least: usize,
+    question: impl Fn(&Lanes) -> u64,
+) -> impl Iterator<Item = usize> {
     let start = least.saturating_sub(2);
     let too_early_to_ask = (least + 1..=text.len().min(2)).rev();
     let asked = lanes::positions_back(&text[start..], question).map(move |at| start + at + 3);
@@ -58,7 +62,7 @@ fn clause_ends(lanes: &Lanes) -> u64 {
     lanes.equal(b',') >> 2 | lanes.equal(b'\\') >> 1 | lanes.equal(0xE3) | lanes.equal(0xEF)
 }
 
-/// The last of the outermost places between two JSON objects, so that `grep` shows a whole one.
+/// The last of the outermost positions between two JSON objects, so that `grep` shows a whole one.
 fn between_records(text: &[u8]) -> Option<usize> {
     let is_flat = memchr(b'[', text).is_none();
     let (mut depth, mut best) = (0, None);
@@ -105,7 +109,7 @@ mod tests {
     }
 
     #[test]
-    fn natural_places_come_first() {
+    fn natural_breaks_come_first() {
         assert_eq!(first_piece(r#"{"a":1,"b":"two wo|rds"}"#), r#"{"a":1,"#);
         assert_eq!(first_piece("one two thr|ee"), "one two ");
         assert_eq!(first_piece(r"one\ntw|o"), r"one\n");

@@ -4,6 +4,7 @@ mod frame;
 #[cfg(unix)]
 mod git_and_grep;
 mod hunks;
+mod imports;
 mod inputs;
 mod json;
 mod listings;
