@@ -17,6 +17,8 @@ const MAX_NAME_BYTES: usize = 72;
 const MAX_REPEATS: u32 = 6;
 /// Less of a file than this is not worth a gap.
 const MIN_PART_BYTES: usize = 160;
+/// The least that a note takes besides its text.
+const NOTE_BYTES: usize = "[...  ...]\n".len();
 const REPEATED: u16 = 1000;
 
 struct Landmark {
@@ -190,7 +192,9 @@ impl Outline {
         for entries in [rest.to_vec(), telling].into_iter().filter(|entries| entries.len() * 4 > rest.len()) {
             let in_full =
                 entries.iter().map(|entry| format!("{}  {}", line_of(entry), entry.text).trim().into());
-            if notes.push_all([heading(entries.len())].into_iter().chain(in_full)) {
+            let may_fit =
+                entries.iter().map(|entry| entry.text.len() + NOTE_BYTES).sum::<usize>() <= notes.left();
+            if may_fit && notes.push_all([heading(entries.len())].into_iter().chain(in_full)) {
                 return notes;
             }
         }

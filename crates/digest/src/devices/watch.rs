@@ -116,6 +116,8 @@ pub struct Slot {
     values: [Value; FEW_VALUES],
     /// How many values found no room among those.
     others: u32,
+    /// The largest count of those values.
+    commonest: u32,
     is_varied: bool,
     numbers: Numbers,
     has_fraction: bool,
@@ -158,6 +160,7 @@ impl Slot {
         {
             let first = if value.count == 0 { line } else { value.first };
             *value = Value { hash: token.hash, count: value.count.saturating_add(1), first };
+            self.commonest = self.commonest.max(value.count);
             return value.count <= KEPT_OF_A_VALUE;
         }
         self.others = self.others.saturating_add(1);
@@ -179,23 +182,22 @@ impl Slot {
     }
 
     fn judge_value(&self, token: Token, line: u64) -> Option<Oddity> {
+        if self.is_varied {
+            return None;
+        }
         let value = self.values.iter().find(|value| value.hash == token.hash).copied();
         let Value { count, first, .. } = value.unwrap_or(Value { count: self.others, first: 0, hash: 0 });
         match () {
-            _ if self.is_varied || count == self.commonest() => None,
+            _ if count == self.commonest => None,
             _ if self.is_rare(count) && first == line => Some(Oddity::FirstRareValue),
             _ if self.is_rare(count) => Some(Oddity::RareValue),
-            _ => (first == line && (self.values[4].count == 0 || self.commonest() >= self.count / 2))
+            _ => (first == line && (self.values[4].count == 0 || self.commonest >= self.count / 2))
                 .then_some(Oddity::NewValue),
         }
     }
 
-    fn commonest(&self) -> u32 {
-        self.values.iter().map(|value| value.count).max().unwrap_or(0)
-    }
-
     fn is_rare(&self, count: u32) -> bool {
-        let prevails = self.commonest() >= self.count / 5 * 4 && count <= self.commonest() / 4;
+        let prevails = self.commonest >= self.count / 5 * 4 && count <= self.commonest / 4;
         prevails && (count <= KEPT_OF_A_VALUE || count <= self.count / 20)
             || self.others == 0 && count <= self.count / 50
     }
@@ -205,7 +207,7 @@ impl Slot {
         let unaccounted =
             counts.filter(|&count| count > KEPT_OF_A_VALUE || count > 0 && !self.is_rare(count)).count();
         // So few lines that each has a value of its own are no set of values yet.
-        let is_id = self.commonest() == 1;
+        let is_id = self.commonest == 1;
         (self.is_varied || is_id || unaccounted <= 1) && self.numbers.is_uniform()
     }
 }

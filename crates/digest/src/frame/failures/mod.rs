@@ -89,7 +89,9 @@ impl Failures {
     /// `previous` is the last line before it that is not blank.
     #[inline]
     pub fn read(&mut self, line: &Line, found: Option<(Meaning, &[u8])>, previous: &Excerpt) -> bool {
-        if found.is_some() || self.is_in_report() || self.list.is_some() {
+        let may_begin =
+            found.is_some_and(|(meaning, _)| !matches!(meaning, Meaning::Pass | Meaning::PassEnding));
+        if may_begin || self.is_in_report() || self.list.is_some() {
             self.read_closely(line, found, previous)
         } else {
             false
