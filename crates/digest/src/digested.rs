@@ -54,7 +54,7 @@ impl Digested {
 
     /// The room that suits this text, with a notice of a few hundred bytes.
     pub fn wanted_room(&self) -> usize {
-        self.layout.wanted_room(&self.whole).max(self.frame.wanted_room()).min(self.whole.options.max_room)
+        self.frame.wanted_room(&self.whole, self.layout.as_ref()).min(self.whole.options.max_room)
     }
 
     /// At most `room` bytes. A text that fits is given unchanged.

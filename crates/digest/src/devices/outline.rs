@@ -180,9 +180,10 @@ impl Outline {
         let line_of =
             |entry: &Landmark| numbers.line_of(entry.number).map(|line| line.to_string()).unwrap_or_default();
         let heading = |count: usize| {
-            let some = if count < rest.len() || self.max_level < u16::MAX { "some of " } else { "" };
+            // Even a list that leaves out none of the entries may have missed some in the text, so it never says "the".
+            let some = if count < rest.len() || self.max_level < u16::MAX { "some of the " } else { "" };
             format!(
-                "{some}the {} {which}{}",
+                "{some}{} {which}{}",
                 self.noun,
                 if numbers.line_of(1).is_some() { ", with their line numbers in this output" } else { "" }
             )

@@ -139,9 +139,13 @@ impl Frame {
         !self.failed.is_empty()
     }
 
-    /// The least room that suits what it has to show.
-    pub fn wanted_room(&self) -> usize {
-        if self.failed.wanted_bytes() > UNPRUNED_ROOM / 4 * 3 { USUAL_ROOM } else { 0 }
+    /// The room that suits the text, given what its `layout` asks for.
+    pub fn wanted_room(&self, whole: &Whole, layout: &dyn Layout) -> usize {
+        let for_failures = if self.failed.wanted_bytes() > UNPRUNED_ROOM / 4 * 3 { USUAL_ROOM } else { 0 };
+        // A few commands in one line are a few questions, and each needs its answer.
+        let is_read = layout.stance() == Stance::Guesses || layout.stance() == Stance::Covers;
+        let for_parts = self.parts.few().filter(|_| is_read).map_or(0, |parts| parts * USUAL_ROOM);
+        layout.wanted_room(whole).max(for_failures).max(for_parts)
     }
 
     /// Puts the frame on an empty page, and lets `layout` fill what is left.
@@ -207,8 +211,9 @@ impl Filling<'_> {
             start.show_whole_lines(page, self.start_bytes().min(page.left() / 2), start_before);
             let for_banners = parts.show(page, self.banner_bytes().min(page.left() / 2), is_log);
             if layout.stands_for().is_none() && !(is_log && whole.is_console()) {
-                page.within(page.left() / 2, |page| {
-                    parts.show_short_ones(page, SHORT_PART_BYTES, whole.lines_in_order())
+                let bytes = SHORT_PART_BYTES.max(self.room / 3);
+                page.within(page.left() / 3 * 2, |page| {
+                    parts.show_short_ones(page, bytes, whole.lines_in_order())
                 });
             }
             if matches!(self.stance, Stance::Guesses | Stance::Counts) {

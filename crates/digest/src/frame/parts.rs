@@ -164,6 +164,13 @@ impl Parts {
         if others_fit && commands_fit { 0 } else { left.min(if is_log { bytes.min(400) } else { bytes / 4 }) }
     }
 
+    /// How many outputs the command's own `echo`s part, if there are several but only a few.
+    pub fn few(&self) -> Option<usize> {
+        let is_echoed = |part: &&Part| self.echoes.iter().any(|echo| echo.printed(&part.banner.text));
+        let banners = self.parts.iter().filter(is_echoed).count();
+        (1..=FEW_PARTS).contains(&banners).then(|| banners + usize::from(self.parts[0].banner.number > 1))
+    }
+
     /// Where the parts are few, shows each whole that has no more than so many bytes. `line` finds a line by its number.
     pub fn show_short_ones(
         &self,

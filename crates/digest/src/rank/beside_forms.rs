@@ -78,6 +78,9 @@ impl Ranking {
             .filter(is_run);
         let bytes_of = |entry: &Entry| usize::from(entry.length) + 1;
         let mut runs: Vec<_> = runs.map(|run| (run.iter().map(bytes_of).sum::<usize>(), run)).collect();
+        if runs.len() > MAX_RUNS && !with_long_ones {
+            runs.retain(|(_, run)| run.iter().all(|entry| self.kinds.get(entry.kind).0.count == 1));
+        }
         if runs.len() > MAX_RUNS {
             runs.drain(1..runs.len() - 1);
         }

@@ -201,3 +201,19 @@ fn a_short_part_between_two_banners_is_shown_whole_and_xml_keeps_its_values() {
     let shown = digest_of_run(&text, "cat pom.xml; echo ---; pip list; echo ---; ls", 0, 16_000);
     assert_shows(&shown, &[&packages, ".version=1."]);
 }
+
+#[test]
+fn each_of_a_few_searches_has_room_and_their_counts_are_said_to_be_joint() {
+    let hits = |count, needle: &str| {
+        times(count, |n| format!("src/{}.py:{n}:    raise {needle}({})", word(n / 9), word(n)))
+    };
+    let (first, command) = (hits(300, "Old"), "grep -n Old src/*; echo '--- new'; grep -n New src/*");
+    let hints = Hints { command: Some(command.into()), ..Hints::default() };
+    let text = format!("{first}--- new\n{}", hits(4000, "New"));
+    let digested =
+        crate::digested(text.as_bytes(), Options { hints, auto: true, ..within(50_000) }, usize::MAX);
+    assert_shows(
+        &digested.render(digested.wanted_room()).text,
+        &[&first, "over all parts of the output together"],
+    );
+}

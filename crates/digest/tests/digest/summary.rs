@@ -220,3 +220,21 @@ fn a_line_in_capitals_or_with_a_dash_inside_a_paragraph_is_no_heading() {
     let notes: String = shown.lines().filter(|line| line.starts_with("[... ")).collect();
     assert!(notes.contains("250. About") && !notes.contains("WARRANTY") && !notes.contains("-x"), "{notes}");
 }
+
+#[test]
+fn a_line_like_no_other_is_shown_beside_the_errors_that_followed_it() {
+    let line = |n: usize| match n {
+        900 => "10:00:07 INFO settings reloaded, with a pool of 2".into(),
+        1000.. if n.is_multiple_of(50) => format!("10:00:07 ERROR request {n} timed out"),
+        _ => format!("10:00:07 INFO served {n}"),
+    };
+    assert_shows(&digest_of_run(&times(5000, line), "tail app.log", 0, 8192), &["settings reloaded"]);
+}
+
+#[test]
+fn the_listing_of_an_archive_is_a_tree() {
+    let entry = |n: usize| {
+        format!("-rw-r--r-- ann/ann {:9} 2026-01-05 10:00 shop/{}/{}.js", n * 7, word(n / 100), word(n))
+    };
+    assert_shows(&digest(times(3000, entry), 8192), &["3000 entries", &format!("{}/ 100", word(17))]);
+}

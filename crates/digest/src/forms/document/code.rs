@@ -141,7 +141,8 @@ fn named_after<'a>(definer: &[u8], after: &'a [u8]) -> Option<&'a [u8]> {
     // A sentence can start with such a word too.
     let goes_on_as_code = rest.is_empty()
         || rest.iter().any(|byte| b"({<=".contains(byte))
-        || matches!(rest, [.., b':' | b';'] | b" do");
+        || matches!(rest, [.., b':' | b';'] | b" do")
+            && rest.iter().filter(|&&byte| byte == b' ').count() < 4;
     (!name.is_empty() && goes_on_as_code).then_some(name)
 }
 
@@ -160,7 +161,7 @@ fn top_level_in(text: &[u8]) -> Option<&[u8]> {
         &before[before.iter().rposition(|&byte| !is_in_name(byte) && byte != b':').map_or(0, |at| at + 1)..];
     let is_signature = before.iter().all(|&byte| is_in_name(byte) || b" *&:<>".contains(&byte))
         && text[before.len()..].contains(&b' ')
-        && !text.contains(&b'"');
+        && !text.iter().any(|byte| b"\"'".contains(byte));
     (is_signature && text[before.len()] == b'(' && !name.is_empty()).then_some(name)
 }
 
@@ -197,6 +198,7 @@ mod tests {
             "if (a) {",
             "} else if (a) {",
             "class of the thing",
+            "function to change the list or to raise an error;",
             "a.map((b) => {",
             "x = run(a) {",
             "it('runs', function () {",

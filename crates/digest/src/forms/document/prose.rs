@@ -46,10 +46,13 @@ pub fn is_shouted(line: &[u8]) -> bool {
 /// The option that a line of a manual introduces, as in `-o, --output <file>`.
 fn option_in(line: &[u8]) -> Option<&[u8]> {
     let text = line.trim_ascii();
+    let spaces = |text: &[u8]| text.iter().filter(|&&byte| byte == b' ').count();
     let option = &text[..find(text, "  ").unwrap_or(text.len())];
+    // A long option may have only one space before its description.
+    let option = if spaces(option) < 5 { option } else { &option[..find(option, " ")?] };
     let is_one = matches!(option, [b'-', b'-', b'a'..=b'z', ..] | [b'-', b'#' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z', ..])
         && indent_of(line) <= MAX_OPTION_INDENT
-        && option.split(|&byte| byte == b' ').count() <= 5;
+        && (option.len() > 12 || option.len() == text.len() || text[option.len()..].starts_with(b"  "));
     is_one.then_some(option)
 }
 

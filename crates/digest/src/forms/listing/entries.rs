@@ -36,10 +36,11 @@ pub fn is_plain_path(line: &[u8]) -> bool {
     (classes == SMALL || (DOT_OR_SLASH + 1..STRANGE).contains(&classes)) && line[0] != b'-'
 }
 
-/// A path, perhaps after its size as `du` writes it.
+/// A path, perhaps after its size as `du` writes it, or after its details as `tar` does.
 pub fn path_in(line: &[u8]) -> Option<ListedPath<'_>> {
     let Some(tab) = memchr(b'\t', line) else {
-        return is_one_path(line).then_some(ListedPath { path: line, size: None });
+        let path = after_details(line).unwrap_or(line);
+        return is_one_path(path).then_some(ListedPath { path, size: None });
     };
     let (written, path) = (&line[..tab], &line[tab + 1..]);
     let (whole, rest) = leading_number(written)?;
@@ -56,6 +57,17 @@ pub fn path_in(line: &[u8]) -> Option<ListedPath<'_>> {
     let has_letter = path.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
     (is_one_path(path) || path.contains(&b'/') && has_letter && !path.contains(&b'\t'))
         .then_some(ListedPath { path, size })
+}
+
+/// The path after the mode, the owner, the size and the time that an archive's listing gives.
+fn after_details(line: &[u8]) -> Option<&[u8]> {
+    let colon = memchr(b':', line).filter(|_| has_mode(line))?;
+    let path = &line[colon + memchr(b' ', &line[colon..])? + 1..];
+    Some(&path[..find(path, " -> ").unwrap_or(path.len())])
+}
+
+fn has_mode(line: &[u8]) -> bool {
+    matches!(line, [b'-' | b'd' | b'l' | b'c' | b'b' | b'p' | b's', b'r' | b'-', b'w' | b'-', ..])
 }
 
 fn is_one_path(written: &[u8]) -> bool {
@@ -89,8 +101,7 @@ pub fn marked(line: &[u8]) -> Option<(&[u8], &[u8])> {
 /// The name in a line of `ls -l`.
 #[inline]
 pub fn long_entry(line: &[u8]) -> Option<&[u8]> {
-    matches!(line, [b'-' | b'd' | b'l' | b'c' | b'b' | b'p' | b's', b'r' | b'-', b'w' | b'-', ..])
-        .then_some(())?;
+    has_mode(line).then_some(())?;
     let skip_field = |rest: &'_ [u8]| Some(rest.len() - rest[memchr(b' ', rest)?..].trim_ascii_start().len());
     let start = (0..8).try_fold(0, |start, _| Some(start + skip_field(&line[start..])?))?;
     line[start..].split(|&byte| byte == b'>').next().map(|name| name.strip_suffix(b" -").unwrap_or(name))

@@ -41,6 +41,8 @@ struct Search {
     is_partial: bool,
     /// The output of another command has begun.
     has_other_output: bool,
+    /// A banner stands between hits, so they are of several searches.
+    is_of_several: bool,
     first_hits: FirstHits,
 }
 
@@ -247,6 +249,7 @@ impl Reader for Search {
     }
 
     fn begin_part(&mut self, _: &Line, _: &[u8]) {
+        self.is_of_several |= self.files.total > 0;
         self.last.clear();
         self.heading.clear();
     }
@@ -267,7 +270,10 @@ impl Layout for Search {
             let mut count = self.files.distinct();
             count.is_bound |= self.is_partial || self.unnamed > 0;
             let count = counted(count, "file");
-            notes.push(format!("{hits} in {count}, as follows; grep for a file's name to see its hits"));
+            let together = if self.is_of_several { ", over all parts of the output together" } else { "" };
+            notes.push(format!(
+                "{hits} in {count}{together}, as follows; grep for a file's name to see its hits"
+            ));
             let names: Vec<_> = self.files.items.iter().map(|item| unquoted(&item.name)).collect();
             let files = self.files.items.iter().zip(&names).map(|(item, path)| File {
                 path,
