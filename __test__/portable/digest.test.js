@@ -150,7 +150,7 @@ test('a diff names every file, and its code is no failure', async (t) => {
   const files = Array.from({ length: 50 }, (_, n) => n)
   const text = `commit 1a2b\n\n${files.map(file).join('')}diff --git a/gone b/gone\n--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n`
   includesAll(t, await checked(text, 3500), [...files.map((n) => `f${n}.js +100 -0`), 'gone +0 -1'])
-  t.notRegex(await checked(text, 3500), /ERROR/)
+  t.notRegex(await checked(text), /(?<!call\(79\)\n\+)ERROR/, 'it is shown only as a part of its hunk')
 })
 
 test('tables and prose show as much of their ends as head and tail would', async (t) => {
