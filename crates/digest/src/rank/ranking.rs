@@ -28,6 +28,9 @@ const MAX_BRIDGE_BYTES: usize = 80;
 /// A few lines that stand out of a document or a table are shown. More are its content.
 const MAX_STANDOUTS: usize = 8;
 
+/// With less room left, hardly any line would fit with its marker, and trying each takes time.
+const MIN_LINE_ROOM: usize = 64;
+
 const MIN_FAILURE_WORTH: f32 = 0.06;
 
 pub struct Ranking {
@@ -177,7 +180,7 @@ impl Ranking {
             self.choices.iter().filter(|choice| is_wanted(choice.index as usize)).enumerate()
         {
             let (at, share) = (choice.index as usize, (page.left() / 3).max(MIN_CUT_BYTES));
-            if page.left() < 8 {
+            if page.left() < MIN_LINE_ROOM {
                 break;
             } else if page.has(entries[at].number) {
                 continue;

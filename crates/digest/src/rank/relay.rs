@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::Reported;
 use super::{Helper, Options, Ranker, Ranking, Streams};
-use crate::text::key::{Shape, shape_of};
 use crate::text::look::is_binary;
 use crate::text::split::Line;
 
@@ -21,7 +20,6 @@ const LINE_BYTES: usize = 32;
 #[derive(Clone, Copy)]
 pub struct Scanned {
     pub number: u64,
-    pub shape: Shape,
     /// As it was written.
     pub bytes: u64,
     pub length: u16,
@@ -90,11 +88,9 @@ impl Relay {
     #[inline]
     pub fn push(&mut self, line: &Line, sort: Sort) {
         let Line { number, text, added_bytes, has_red, is_styled, .. } = *line;
-        let (shape, bytes) = (shape_of(line.buffer, text.len()), line.raw_bytes + 1);
-        let length = text.len() as u16;
+        let (bytes, length) = (line.raw_bytes + 1, text.len() as u16);
         self.batch.lines.push(Scanned {
             number,
-            shape,
             bytes,
             length,
             added_bytes,

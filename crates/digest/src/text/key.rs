@@ -52,7 +52,8 @@ pub fn shape_of(mut buffer: &[u8], mut length: usize) -> Shape {
         let (others, joined) =
             (lanes.filled & !(words | spaces | lanes.beyond_ascii()), words << 1 | words >> 1);
         let alone = others & !joined & u64::MAX >> open;
-        let mut edges = alone & ((spaces << 1 | 1) | (spaces | !lanes.filled) >> 1);
+        let mut edges =
+            alone & lanes.within(b'!'..=b'?') & ((spaces << 1 | 1) | (spaces | !lanes.filled) >> 1);
         while edges != 0 {
             marks |= MARKS & 1u64.unbounded_shl(bytes[edges.trailing_zeros() as usize % LANES].into());
             edges &= edges - 1;
