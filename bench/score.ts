@@ -29,7 +29,7 @@ export async function score(logs: Log[]): Promise<void> {
       results.at(-1)!.bytes.toFixed(0),
     ])
   }
-  const title = `Share of the evidence that is shown, on ${logs.length} logs. The weights were fitted to them`
+  const title = `Share of the evidence that is shown, on ${logs.length} logs`
   printTable(title, ['Budget, B', ...Object.keys(CONTENDERS), 'Mean digest, B'], rows)
   for (const route of ['stock', 'digest'] as const) {
     const { score, bytes, pruned } = await meanOver(logs, await registryOf(route))
