@@ -99,6 +99,8 @@ proptest! {
 
     #[test]
     fn a_banner_is_shown_with_the_ends_of_its_parts(first in output(), banner in select(BANNERS), second in output(), asked in asked()) {
+        // In a hunk that is cut off, a line that starts with a plus is the added line that the header promised.
+        prop_assume!(!(banner.starts_with('+') && first.contains("\n@@ ")));
         let shown = asked.digest(&format!("{first}{banner}\n{second}"));
         let (above, below) = shown.split_once(&format!("\n{banner}\n")).unwrap_or_default();
         let is_note = |line: &&str| line.starts_with("[... ") && gap_of(line).is_none();

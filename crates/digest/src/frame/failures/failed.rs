@@ -49,9 +49,13 @@ impl Failed {
             harmless,
             failing,
             mut each,
-            accounted,
+            mut accounted,
             bytes,
         } = gathered;
+        // A short list is shown line by line, even if a longer list of names is taken from elsewhere.
+        if listed.numbers.len() <= MAX_LISTED_LINES {
+            listed.numbers.iter().for_each(|number| _ = accounted.remove(number));
+        }
         let verdicts = judged.numbers.clone();
         let mut sources: Vec<_> =
             [listed, reported, judged].into_iter().filter(|names| names.count() > 0).collect();
