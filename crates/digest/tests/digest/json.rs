@@ -159,3 +159,11 @@ fn the_inner_records_of_a_list_have_one_style() {
     }
     assert_shows(&digest(&text, 6000), &[r#" and "needs"[2]."kind":"rare""#]);
 }
+
+#[test]
+fn records_under_the_top_keys_are_rows_too() {
+    let package =
+        |n| (word(n), json!({ "integrity": hash(n, 11), "license": "MIT", "version": format!("1.{n}.0") }));
+    let shown = digest(format!("{:#}", (0..300).map(package).collect::<Value>()), 12_000);
+    (0..300).for_each(|n| assert_shows(&shown, &[&format!("\"1.{n}.0\"")]));
+}

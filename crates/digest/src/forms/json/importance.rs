@@ -87,12 +87,21 @@ struct Context {
 pub fn is_list(tree: &JsonTree, parent: usize) -> bool {
     let Node { size, depth, value_type, .. } = tree.nodes[parent];
     match value_type {
-        Type::Object => size > if depth == 1 { MAX_TOP_FIELDS } else { MAX_FIELDS },
+        Type::Object => {
+            size > MAX_FIELDS && (depth != 1 || size > MAX_TOP_FIELDS || holds_records(tree, parent))
+        }
         _ => {
             size > MAX_TUPLE
                 || size > 1 && tree.children(parent).any(|at| tree.nodes[at].value_type == Type::Object)
         }
     }
+}
+
+/// Most of its first members are objects that start with the same key as the one before them.
+fn holds_records(tree: &JsonTree, parent: usize) -> bool {
+    let first_key = |at: usize| tree.children(at).next().map(|first| tree.nodes[first].key_hash);
+    let keys = tree.children(parent).take(9).map(|at| first_key(at).filter(|&key| key != 0));
+    keys.clone().zip(keys.skip(1)).filter(|(key, next)| key.is_some() && key == next).count() > 4
 }
 
 pub fn rank(tree: &JsonTree) -> Ranks {
