@@ -251,3 +251,12 @@ fn hits_come_before_their_context() {
     };
     assert_eq!(digest(times(100, group), 16_000).matches("needle(").count(), 100);
 }
+
+#[test]
+fn a_real_change_is_shown_before_what_a_formatter_did() {
+    let reformatted =
+        |n| hunk(n, &format!("{0}('{0}', a)", word(n)), &format!("{0}(\n    \"{0}\",\n    a,\n)", word(n)));
+    let real = [hunk(400, "LIMIT = 100", "LIMIT = 10000"), hunk(401, "if a < b:", "if a <= b:")];
+    let text = file("src/a.py", (0..400).map(reformatted).chain(real).chain((402..800).map(reformatted)));
+    assert_shows(&digest(text, 4000), &["+LIMIT = 10000", "+if a <= b:"]);
+}

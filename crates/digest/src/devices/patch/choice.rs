@@ -80,6 +80,7 @@ impl Hunks {
             self.drop_the_least();
         }
         if let Some(section) = self.sections.last_mut() {
+            section.worth = section.worth.saturating_sub(self.open.discount_reformatting());
             self.memory += self.open.memory(self.open.all().end);
             section.hunks.push(self.open.first_lines(self.open.all().end));
         }

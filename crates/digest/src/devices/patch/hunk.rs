@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::worth::LEAST_WORTH;
 use crate::text::Quote;
 use crate::text::look::is_indented;
 use crate::text::split::Line;
@@ -46,6 +47,34 @@ impl Hunk {
         }
     }
 
+    /// Takes the worth from the changes that only lay the same code out anew, and returns how much that was.
+    pub fn discount_reformatting(&mut self) -> u64 {
+        let (mut start, mut discount) = (1, 0);
+        while start < self.lines.len() {
+            let end_of = |sign, from| {
+                (from..self.lines.len())
+                    .find(|&at| self.line(at).first() != Some(&sign))
+                    .unwrap_or(self.lines.len())
+            };
+            let added = end_of(b'-', start);
+            let end = end_of(b'+', added);
+            if start < added && added < end && self.code_in(start..added).eq(self.code_in(added..end)) {
+                for line in self.lines[start..end].iter_mut().filter(|line| line.worth > LEAST_WORTH) {
+                    discount += u64::from(std::mem::replace(&mut line.worth, LEAST_WORTH) - LEAST_WORTH);
+                }
+            }
+            start = end.max(start + 1);
+        }
+        discount
+    }
+
+    /// What those changed lines hold that a formatter would leave alone.
+    fn code_in(&self, lines: Range<usize>) -> impl Iterator<Item = u8> {
+        let is_layout =
+            |byte: &u8| matches!(byte, b' ' | b'\t' | b'"' | b'\'' | b',' | b';' | b'(' | b')' | b'\\');
+        lines.flat_map(|at| self.line(at)[1..].iter().copied()).filter(move |byte| !is_layout(byte))
+    }
+
     /// A copy with only so many lines, and no spare capacity.
     pub fn first_lines(&self, count: usize) -> Self {
         Self { text: self.text[..self.offset_of(count)].into(), lines: self.lines[..count].into(), ..*self }
@@ -65,10 +94,12 @@ impl Hunk {
         if lines == 0 { 0 } else { size_of::<Self>() + self.offset_of(lines) + lines * size_of::<KeptLine>() }
     }
 
-    /// The worth of the lines, and how many of them are changes.
+    /// The worth of the lines beyond the least, and how many of them are changes.
     pub fn worth(&self, lines: &Range<usize>) -> (u32, u32) {
         let worths = self.lines[lines.clone()].iter().map(|line| u32::from(line.worth));
-        worths.fold((0, 0), |(sum, changes), worth| (sum + worth, changes + worth.min(1)))
+        worths.fold((0, 0), |(sum, changes), worth| {
+            (sum + worth.saturating_sub(LEAST_WORTH.into()), changes + worth.min(1))
+        })
     }
 
     pub fn quote(&self, index: usize) -> Quote<'_> {

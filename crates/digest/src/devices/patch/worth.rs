@@ -9,8 +9,10 @@ use crate::text::look::{is_indented, is_wordless};
 use crate::text::rules::{self, Meaning, Meanings};
 use crate::text::split::Line;
 
-/// Of an added line of code that is like no other. Context is worth 0, and every change at least 1.
+/// Of an added line of code that is like no other.
 pub const FULL_WORTH: u8 = 16;
+/// Of a change that tells nothing. Only context is worth 0.
+pub const LEAST_WORTH: u8 = 1;
 /// The lines of a file with no more interest than this are not judged one by one.
 pub const LEAST_INTEREST: f32 = 0.02;
 const MAX_KINDS: usize = 1 << 15;
@@ -50,7 +52,7 @@ impl Appraiser {
         let code = line.text.get(1..).unwrap_or_default().trim_ascii_start();
         let from_code = &line.buffer[line.text.len() - code.len()..];
         if is_wordless(code) {
-            return 1;
+            return LEAST_WORTH;
         }
         let (start, is_nested) = (Lanes::of_first(from_code, code.len()), is_indented(&line.text[1..]));
         // Leaving out numbers and punctuation takes several times as long as hashing, and does little for most code.
@@ -59,12 +61,12 @@ impl Appraiser {
             false => shape_of(line.buffer, line.text.len()).kind,
         };
         if !self.kinds.insert(kind) {
-            return if kind == 0 { 1 } else { 2 };
+            return if kind == 0 { LEAST_WORTH } else { 2 };
         }
         // A lone word is mostly an item of a list, such as a list of imports.
         let is_slight = starts_with_any(code, &["//", "/*", "*", "# "]) || start.equal(b' ') == 0;
         match (change, is_slight) {
-            _ if !is_nested && rules::is(Meaning::Import, code) => 1,
+            _ if !is_nested && rules::is(Meaning::Import, code) => LEAST_WORTH,
             (Change::Added, false) => FULL_WORTH,
             (Change::Added, true) | (_, false) => FULL_WORTH / 8 * 3,
             (_, true) => 2,
