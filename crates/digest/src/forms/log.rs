@@ -38,6 +38,7 @@ impl Layout for Log {
         // Where nothing failed and the lines differ, there is no telling which of them the reader wants.
         let is_read =
             !whole.has_failed && census.reports == 0 && (census.repeats + census.passes) * 2 < census.lines;
+        page.within(page.left() / 4, |page| whole.ranking.show_lone_lines(page));
         page.within(page.left() / if is_read { 3 } else { 1 }, |page| whole.ranking.show_best(page));
         if is_read {
             whole.ends.show_both(page);

@@ -107,6 +107,12 @@ pub(super) fn choose(ranker: &Ranker, worths: &[Worth], reported: &Reported) -> 
                 || is_most(family.lines) && family.kinds > CROWD_OF_A_KIND
             {
                 Some(family.key)
+            } else if is_summed_up
+                && kind.clues.severity == Severity::Failure
+                && family.lines > CROWD_OF_A_KIND
+            {
+                // One failure with a few different names in it is spread over several kinds.
+                (entry.ordinal > 1).then_some(family.key)
             } else {
                 (kind.count > CROWD_OF_A_KIND && entry.ordinal > 1).then_some(kind.key)
             };

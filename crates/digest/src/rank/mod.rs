@@ -183,6 +183,7 @@ impl Ranker {
             has_red: line.has_red,
             has_location: kind.clues.has_location,
             continues: !kind.clues.is_pass && (starts_alike || is_indented(text)),
+            is_record: is_record(text),
             is_shared,
             is_counted: line.sort == Sort::Counted,
             watched: if shape.has_digits { Watched::No } else { Watched::NoDigits },

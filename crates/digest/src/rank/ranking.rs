@@ -125,11 +125,20 @@ impl Ranking {
         let is_odd = |entry: &Entry| entry.oddity.is_some_and(Oddity::is_surprising);
         let is_alone = |entry: &Entry| entry.look == Look::Text && self.kinds.get(entry.kind).1.lines == 1;
         for test in [&is_stray_failure as &dyn Fn(&Entry) -> bool, &is_odd, &is_alone] {
-            let found = self.store.entries.iter().enumerate().filter(|(_, entry)| test(entry));
-            let found: Vec<_> = found.take(MAX_STANDOUTS + 1).collect();
-            if found.len() <= MAX_STANDOUTS {
-                found.into_iter().for_each(|(at, _)| _ = self.show(page, at));
-            }
+            self.show_if_few(page, test);
+        }
+    }
+
+    /// Where all other lines recur, shows the few that do not.
+    pub fn show_lone_lines(&self, page: &mut Page) {
+        self.show_if_few(page, |entry| entry.look == Look::Text && self.kinds.get(entry.kind).0.count == 1);
+    }
+
+    fn show_if_few(&self, page: &mut Page, test: impl Fn(&Entry) -> bool) {
+        let found = self.store.entries.iter().enumerate().filter(|(_, entry)| test(entry));
+        let found: Vec<_> = found.take(MAX_STANDOUTS + 1).collect();
+        if found.len() <= MAX_STANDOUTS {
+            found.into_iter().for_each(|(at, _)| _ = self.show(page, at));
         }
     }
 

@@ -150,11 +150,15 @@ impl Scorer<'_> {
             + w.near_end * w.near_end_lines / (w.near_end_lines + after);
         let by_length = w.long_line_bytes / (w.long_line_bytes + f32::from(entry.length));
         let by_repetition = by_length / (1.0 + repetition);
+        let as_context = match () {
+            // A record is a whole message, so a usual one explains nothing beside it.
+            _ if entry.is_record && entry.ordinal > 1 => 0.0,
+            _ if self.kinds.get(entry.kind).0.clues.is_pass => w.context_pass,
+            _ => 1.0,
+        };
         Worth {
             clues: worth.clues * by_length,
-            context: worth.context
-                * by_repetition
-                * if self.kinds.get(entry.kind).0.clues.is_pass { w.context_pass } else { 1.0 },
+            context: worth.context * by_repetition * as_context,
             position: position * by_repetition,
             rarity: rarity
                 * by_length

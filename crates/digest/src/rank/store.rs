@@ -46,6 +46,8 @@ pub struct Entry {
     pub has_location: bool,
     /// It is indented, or starts as the line before it does.
     pub continues: bool,
+    /// It is a record of JSON Lines.
+    pub is_record: bool,
     /// A form will show it, if the text has that form.
     pub is_shared: bool,
     /// That form counts it as a report of a failure.

@@ -1,6 +1,6 @@
 //! What is said of failing tests and of records is true, and reads as a colleague's summary would.
 
-use crate::{assert_shows, digest, digest_of_run, inputs, times, word};
+use crate::{assert_shows, digest, digest_of_run, inputs, scattered, times, word};
 
 #[test]
 fn tests_that_only_log_have_not_failed() {
@@ -237,4 +237,31 @@ fn the_listing_of_an_archive_is_a_tree() {
         format!("-rw-r--r-- ann/ann {:9} 2026-01-05 10:00 shop/{}/{}.js", n * 7, word(n / 100), word(n))
     };
     assert_shows(&digest(times(3000, entry), 8192), &["3000 entries", &format!("{}/ 100", word(17))]);
+}
+
+#[test]
+fn an_outage_in_json_lines_is_shown_from_its_start_with_what_came_before_it() {
+    let record = |n: usize| {
+        let (level, message) = match n {
+            900 => ("info", "settings reloaded"),
+            914..1200 if n % 3 == 2 => ("error", "pool exhausted"),
+            _ => ("info", "request done"),
+        };
+        format!(
+            r#"{{"at": {n}, "level": "{level}", "msg": "{message}", "path": "/{}"}}"#,
+            word(scattered(n, 16))
+        )
+    };
+    let shown = digest_of_run(&times(2500, record), "tail -n 2500 app.jsonl", 0, 8192);
+    assert_shows(&shown, &[&record(900), &record(914)]);
+    assert!(shown.matches("pool exhausted").count() <= 24, "{shown}");
+}
+
+#[test]
+fn a_few_errors_of_one_kind_are_each_shown_where_they_name_different_things() {
+    let error = |operator: &str| {
+        format!("/usr/include/a.h:7:2: error: no match for ‘operator{operator}’\n")
+            + &times(90, |n| format!("/usr/include/b.h:{n}:1: note: candidate: ‘{}’", word(n)))
+    };
+    assert_shows(&digest(["<", "<", "==", "<"].map(error).concat(), 8192), &["‘operator<’", "‘operator==’"]);
 }

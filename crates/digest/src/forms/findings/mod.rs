@@ -26,6 +26,8 @@ const MAX_KINDS: usize = 512;
 const MAX_EXAMPLE_BYTES: usize = 1600;
 /// Where findings are at no more places than this, each place is shown.
 const MAX_PLACES: usize = 48;
+/// The same for errors that differ from the example of their kind.
+const MAX_VARIANTS: usize = 24;
 const MAX_LOOSE: usize = 12;
 /// After so many findings, and little else, the ranking is spared the rest.
 const SURE_AFTER: u64 = 200;
@@ -69,6 +71,8 @@ struct Findings {
     /// The first line for each place in the user's own files.
     places: Vec<Excerpt>,
     known_places: HashSet<Key>,
+    /// Errors that are of a known kind and name something else, one for each message.
+    variants: Vec<(Key, Excerpt)>,
     /// Messages with no place, such as a compiler's last word.
     loose: Vec<Excerpt>,
     /// Of the lines that belong to findings.
@@ -103,6 +107,7 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         errors: 0,
         places: Vec::new(),
         known_places: HashSet::default(),
+        variants: Vec::new(),
         loose: Vec::new(),
         bytes: 0,
         total: setup.total,
@@ -243,8 +248,11 @@ impl Findings {
                 example,
                 ..Complaint::default()
             };
-        } else if code.is_none() {
-            kind.data.has_other_messages |= kind.data.message != message;
+        } else if code.is_none() && kind.data.message != message {
+            kind.data.has_other_messages = true;
+            if level == Gravity::Error && before.is_empty() {
+                self.note_variant(message, line);
+            }
         }
         self.files.add(place.path, first);
         self.errors += u64::from(level == Gravity::Error);
@@ -287,6 +295,13 @@ impl Findings {
             && self.known_places.insert(combine(hash_of(place.path), place.row))
         {
             self.places.push(line.excerpt());
+        }
+    }
+
+    fn note_variant(&mut self, message: &[u8], line: &Line) {
+        let key = hash_of(message);
+        if self.variants.len() <= MAX_VARIANTS && self.variants.iter().all(|&(known, _)| known != key) {
+            self.variants.push((key, line.excerpt()));
         }
     }
 
