@@ -1,6 +1,6 @@
 //! What the words of a line say about whether something failed.
 
-use super::look::{is_indented, is_prose, leading_number};
+use super::look::{is_indented, is_prose, leading_number, unindented};
 use super::rules::{self, Meaning, Meanings};
 use super::words::{self, Severity, Word};
 use dsh_spill_scan::lanes::{self, Lanes};
@@ -26,7 +26,7 @@ pub struct Clues {
 
 /// A line with no digits names no location, so the caller can spare it the search.
 pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
-    let line = written.trim_ascii();
+    let line = unindented(written).trim_ascii_end();
     if is_pass(line) {
         return Clues { is_pass: true, ..Clues::default() };
     }

@@ -5,7 +5,28 @@ use dsh_spill_scan::lanes::{Lanes, count, starts_with_any};
 use super::rules::{self, Meaning, Meanings};
 
 pub fn is_blank(line: &[u8]) -> bool {
-    line.trim_ascii_start().is_empty()
+    // From the end, since that seldom has spaces.
+    line.trim_ascii_end().is_empty()
+}
+
+/// What follows the white space at its start.
+#[inline]
+pub fn unindented(line: &[u8]) -> &[u8] {
+    line[leading_spaces(line)..].trim_ascii_start()
+}
+
+/// It counts eight at a time, and may miss the last few of a short line.
+#[inline]
+fn leading_spaces(line: &[u8]) -> usize {
+    let mut spaces = 0;
+    for &eight in line.as_chunks().0 {
+        let others = u64::from_le_bytes(eight) ^ u64::from_le_bytes([b' '; 8]);
+        spaces += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            break;
+        }
+    }
+    spaces
 }
 
 /// Punctuation or nothing.
@@ -20,7 +41,8 @@ pub fn indent_of(line: &[u8]) -> usize {
         b'\t' => Some(4),
         _ => None,
     };
-    line.iter().map_while(width).sum()
+    let spaces = leading_spaces(line);
+    spaces + line[spaces..].iter().map_while(width).sum::<usize>()
 }
 
 pub fn is_indented(line: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use crate::devices::causes::{Failure, place_in};
 use crate::text::Excerpt;
 use crate::text::clues::names_a_type;
 use crate::text::key::{Key, combine, key_of};
-use crate::text::look::{indent_of, is_blank, is_frame, is_indented, is_library, is_wordless};
+use crate::text::look::{indent_of, is_blank, is_frame, is_indented, is_library, is_wordless, unindented};
 use crate::text::rules::{self, Meaning, Meanings};
 
 /// A report is shown from its heading on, if its cause and its place come within so many bytes.
@@ -72,13 +72,21 @@ impl<'a> Told<'a> {
         let mut previous = None;
         for at in usize::from(subject != Subject::Trace)..report.len() {
             let line = told.text(at);
-            // Once an outward trace has given its place, its further frames say nothing.
-            if is_blank(line) || report.is_outward_frame(at) && told.place.is_some() {
+            if report.is_outward_frame(at) {
+                // Once an outward trace has given its place, its further frames say nothing.
+                if told.place.is_none() {
+                    previous = Some(Meaning::Frame);
+                    if !is_library(line) {
+                        told.read_place(at, previous);
+                    }
+                }
+                continue;
+            } else if is_blank(line) {
                 continue;
             }
             let (meaning, message) = rules::first_of(TELLING, line).unzip();
             (meaning != Some(Meaning::OfSuite)).then_some(())?;
-            let message = message.unwrap_or(line).trim_ascii();
+            let message = unindented(message.unwrap_or(line)).trim_ascii_end();
             told.read_cause(at, told.telling_of(at, message, meaning, previous), message, meaning);
             told.read_place(at, meaning);
             previous = meaning;

@@ -8,9 +8,9 @@ mod pattern;
 
 use std::sync::LazyLock;
 
-use pattern::{Anchor, Pattern};
+use pattern::{Anchor, Pattern, Trimmed};
 
-use super::look::is_indented;
+use super::look::{is_indented, unindented};
 
 macro_rules! rules {
     ($($meaning:ident $pattern:literal, $tools:literal, $matches:tt, not $near_misses:tt;)+) => {
@@ -257,49 +257,51 @@ pub fn first_of(wanted: Meanings, line: &[u8]) -> Option<(Meaning, &[u8])> {
     search(wanted, line, false)
 }
 
-#[inline]
+#[inline(always)]
 fn search(wanted: Meanings, line: &[u8], any_will_do: bool) -> Option<(Meaning, &[u8])> {
-    let (index, text) = (&*INDEX, line.trim_ascii());
+    let (index, text) = (&*INDEX, unindented(line).trim_ascii_end());
+    let possible = buckets_of(text)?.iter().fold(0, |any, &bucket| any | index.meanings[bucket].0);
+    if possible & wanted.0 == 0 { None } else { index.first_in(wanted, text, is_indented(line), any_will_do) }
+}
+
+/// Where the rules that may match a trimmed line are filed.
+#[inline(always)]
+fn buckets_of(text: &[u8]) -> Option<[usize; 6]> {
     let (&first, &last) = text.first().zip(text.last())?;
     let after_number = || text.iter().find(|byte| !byte.is_ascii_digit()).copied().unwrap_or(first);
-    let buckets = [
+    Some([
         text.first_chunk().map_or(EMPTY, |start| Filed::ByStart(start).bucket()),
         text.last_chunk().map_or(EMPTY, |end| Filed::ByEnd(end).bucket()),
         Filed::ByFirst(first).bucket(),
         Filed::ByLast(last).bucket(),
         if first.is_ascii_digit() { Filed::AfterNumber(after_number()).bucket() } else { EMPTY },
         Filed::Anywhere.bucket(),
-    ];
-    let possible = buckets.iter().fold(0, |any, &bucket| any | index.meanings[bucket].0);
-    if possible & wanted.0 == 0 {
-        None
-    } else {
-        index.first_in(buckets, wanted, text, is_indented(line), any_will_do)
-    }
+    ])
 }
 
 impl Index {
+    #[inline(never)]
     fn first_in<'a>(
         &self,
-        buckets: [usize; 6],
         wanted: Meanings,
         text: &'a [u8],
         is_indented: bool,
         any_will_do: bool,
     ) -> Option<(Meaning, &'a [u8])> {
-        let (mut first, mut before) = (None, u16::MAX);
-        for bucket in buckets.into_iter().filter(|&bucket| self.meanings[bucket].0 & wanted.0 != 0) {
-            for (position, meaning, pattern) in
-                &self.rules[self.starts[bucket].into()..self.starts[bucket + 1].into()]
-            {
-                if wanted.has(*meaning)
-                    && *position < before
-                    && let Some(captured) = pattern.capture(text, is_indented)
-                {
-                    if any_will_do {
-                        return Some((*meaning, captured));
-                    }
-                    (first, before) = (Some((*meaning, captured)), *position);
+        let (line, mut first, mut before) = (Trimmed::new(text, is_indented), None, u16::MAX);
+        for bucket in buckets_of(text)? {
+            if self.meanings[bucket].0 & wanted.0 == 0 {
+                continue;
+            }
+            let rules = &self.rules[self.starts[bucket].into()..self.starts[bucket + 1].into()];
+            let mut earlier = rules.iter().take_while(|&&(position, ..)| position < before);
+            let found = earlier.find_map(|(position, meaning, pattern)| {
+                Some((*position, *meaning, wanted.has(*meaning).then(|| pattern.capture(&line))??))
+            });
+            if let Some((position, meaning, captured)) = found {
+                (first, before) = (Some((meaning, captured)), position);
+                if any_will_do {
+                    break;
                 }
             }
         }
@@ -318,7 +320,8 @@ mod tests {
             assert!((meaning as u32) < u64::BITS, "{meaning:?} has no bit in `Meanings`");
             assert!(!tools.is_empty() && !matches.is_empty() && !near_misses.is_empty(), "{pattern}");
             for line in matches.iter().map(|line| line.as_bytes()) {
-                let by_itself = Pattern::new(pattern).capture(line.trim_ascii(), is_indented(line));
+                let by_itself =
+                    Pattern::new(pattern).capture(&Trimmed::new(line.trim_ascii(), is_indented(line)));
                 assert!(by_itself.is_some() && is(meaning, line), "{pattern} misses {}", line.escape_ascii());
             }
             for line in near_misses {

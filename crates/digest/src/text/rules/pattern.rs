@@ -12,7 +12,8 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter};
+use dsh_spill_scan::lanes::{self, Lanes};
+use memchr::memchr;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Piece {
@@ -37,11 +38,43 @@ enum Mismatch {
     Anywhere,
 }
 
+/// A line without the white space around it.
+#[derive(Clone, Copy)]
+pub struct Trimmed<'a> {
+    text: &'a [u8],
+    is_indented: bool,
+    /// Its first and its last eight bytes, which rule out most patterns with no call to compare.
+    edges: [u64; 2],
+}
+
+impl<'a> Trimmed<'a> {
+    #[inline]
+    pub fn new(text: &'a [u8], is_indented: bool) -> Self {
+        Self { text, is_indented, edges: [first_bytes(text), last_bytes(text)] }
+    }
+}
+
+#[inline]
+fn first_bytes(text: &[u8]) -> u64 {
+    let of_short = || text.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte));
+    text.first_chunk().map_or_else(of_short, |&first| u64::from_le_bytes(first))
+}
+
+#[inline]
+fn last_bytes(text: &[u8]) -> u64 {
+    let of_short = || text.iter().fold(0, |bytes, &byte| bytes >> 8 | u64::from(byte) << 56);
+    text.last_chunk().map_or_else(of_short, |&last| u64::from_le_bytes(last))
+}
+
 pub struct Pattern {
-    pieces: Vec<Piece>,
+    /// What [`Trimmed::edges`] must be, and which of their bits count.
+    edges: [u64; 2],
+    masks: [u64; 2],
     is_unindented: bool,
     /// The literal text that a line must start with, and end with. Either may be empty.
-    edges: [&'static [u8]; 2],
+    start: &'static [u8],
+    end: &'static [u8],
+    between: Vec<Piece>,
 }
 
 impl Pattern {
@@ -63,34 +96,56 @@ impl Pattern {
             pieces.push(piece);
             rest = &rest[length..];
         }
-        let edges = [pieces.first(), pieces.last()].map(|piece| match piece {
+        let literal = |piece: Option<&Piece>| match piece {
             Some(Piece::Literal(literal)) => *literal,
             _ => b"",
-        });
-        Self { pieces, is_unindented: written.starts_with('^'), edges }
+        };
+        let start = literal(pieces.first());
+        let mut between = pieces.split_off(usize::from(!start.is_empty()));
+        let end = literal(between.last());
+        between.truncate(between.len() - usize::from(!end.is_empty()));
+        let ones = |literal: &[u8]| &[0xFF; 8][..literal.len().min(8)];
+        Self {
+            edges: [first_bytes(start), last_bytes(end)],
+            masks: [first_bytes(ones(start)), last_bytes(ones(end))],
+            is_unindented: written.starts_with('^'),
+            start,
+            end,
+            between,
+        }
     }
 
     pub fn anchor(&self) -> Anchor {
-        match (self.edges, &self.pieces[..]) {
-            ([start @ [_, ..], _], _) => Anchor::Start(start),
-            (_, [Piece::Number, Piece::Literal([next, ..]), ..]) => Anchor::AfterNumber(*next),
-            ([_, end @ [_, ..]], _) => Anchor::End(end),
+        match (self.start, &self.between[..], self.end) {
+            ([_, ..], ..) => Anchor::Start(self.start),
+            (_, [Piece::Number, Piece::Literal([next, ..]), ..], _) | (_, [Piece::Number], [next, ..]) => {
+                Anchor::AfterNumber(*next)
+            }
+            (.., [_, ..]) => Anchor::End(self.end),
             _ => Anchor::None,
         }
     }
 
-    /// If the trimmed line `text` matches, the part that `{it}` stands for, or else all of it.
+    /// If the line matches, the part that `{it}` stands for, or else all of it.
     #[inline]
-    pub fn capture<'a>(&self, text: &'a [u8], is_indented: bool) -> Option<&'a [u8]> {
-        let [start, end] = self.edges;
-        let has_edges = text.len() >= start.len().max(end.len())
-            && start.iter().zip(text).all(|(a, b)| a == b)
-            && end.iter().rev().zip(text.iter().rev()).all(|(a, b)| a == b);
-        if !has_edges || self.is_unindented && is_indented {
+    pub fn capture<'a>(&self, line: &Trimmed<'a>) -> Option<&'a [u8]> {
+        let unlike = |side: usize| (line.edges[side] ^ self.edges[side]) & self.masks[side];
+        if unlike(0) | unlike(1) != 0 || self.is_unindented && line.is_indented {
             return None;
         }
+        self.capture_between_edges(line.text)
+    }
+
+    fn capture_between_edges<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let (start, end) = (self.start.len(), text.len().checked_sub(self.end.len())?);
+        let has_edges =
+            (start <= 8 || text.starts_with(self.start)) && (self.end.len() <= 8 || text.ends_with(self.end));
         let mut captured = 0..text.len();
-        match_from(&self.pieces, text, 0, &mut captured).ok().map(|()| &text[captured])
+        let matches = has_edges
+            && start <= end
+            && (self.between == [Piece::Any { is_captured: false }]
+                || match_from(&self.between, &text[..end], start, &mut captured).is_ok());
+        matches.then(|| &text[captured])
     }
 }
 
@@ -122,14 +177,15 @@ fn match_from(pieces: &[Piece], text: &[u8], at: usize, captured: &mut Range<usi
     };
     let settled = match later {
         [] => Some(most).filter(|&length| length >= least).and_then(attempt),
-        [Piece::Literal(last)] => rest
-            .len()
-            .checked_sub(last.len())
-            .filter(|length| (least..=most).contains(length))
-            .and_then(attempt),
-        [Piece::Literal(next), ..] => memchr_iter(next[0], &rest[..rest.len().min(most + 1)])
-            .filter(|&length| length >= least)
-            .find_map(attempt),
+        [Piece::Literal(next), ..] => {
+            let openings = |lanes: &Lanes| {
+                lanes.equal(next[0]) & next.get(1).map_or(u64::MAX, |&second| lanes.equal(second) >> 1)
+            };
+            lanes::positions(rest, openings)
+                .take_while(|&length| length <= most)
+                .filter(|&length| length >= least)
+                .find_map(attempt)
+        }
         _ => (least..=most).find_map(&mut attempt),
     };
     settled.unwrap_or(Err(if piece == Piece::Word { Mismatch::Here } else { Mismatch::Anywhere }))
@@ -151,10 +207,17 @@ mod tests {
             ("{}{n} failed{}", "= 12 failed =", Some("= 12 failed =")),
             ("{it} ok", "ok ok ok", Some("ok ok")),
             ("aa{}aa", "aaa", None),
+            (
+                "a long start{}a long ending",
+                "a long start, a long ending",
+                Some("a long start, a long ending"),
+            ),
+            ("a long start{}a long ending", "a long story, a long ending", None),
+            ("a long start{}a long ending", "a long start, a wrong ending", None),
         ] {
-            let found = Pattern::new(pattern).capture(line.as_bytes(), false);
+            let found = Pattern::new(pattern).capture(&Trimmed::new(line.as_bytes(), false));
             assert_eq!(found, captured.map(str::as_bytes), "{pattern} on {line}");
         }
-        assert_eq!(Pattern::new("^a").capture(b"a", true), None);
+        assert_eq!(Pattern::new("^a").capture(&Trimmed::new(b"a", true)), None);
     }
 }
