@@ -219,3 +219,12 @@ fn each_of_a_few_searches_has_room_and_their_counts_are_said_to_be_joint() {
         &[&first, "over all parts of the output together"],
     );
 }
+
+#[test]
+fn a_failure_in_another_runners_style_is_shown_though_its_cause_is_known() {
+    let text = inputs::pytest();
+    let (before, after) = text.split_at(text.rfind("\n    def test").unwrap() + 1);
+    let shown =
+        digest_of_run(&format!("{before}not ok 7 - the planted disk\n{after}"), "make check", 1, 8192);
+    assert_shows(&shown, &["\nnot ok 7 - the planted disk\n"]);
+}

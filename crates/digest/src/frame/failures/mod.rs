@@ -18,7 +18,7 @@ use crate::devices::causes::{Causes, Failure};
 use crate::devices::test_names::{TestNames, without_tag};
 use crate::text::Excerpt;
 use crate::text::clues::{first_failure, is_pass, is_report};
-use crate::text::key::{Key, combine, hash_of};
+use crate::text::key::{Key, combine, hash_of, key_of};
 use crate::text::look::{find, indent_of, is_blank, is_indented, is_wordless};
 use crate::text::rules::{Meaning, Meanings};
 use crate::text::split::Line;
@@ -41,6 +41,7 @@ pub const MEANINGS: Meanings = Meanings::of(&[
 /// So many reports are remembered, since some runners print each again in a summary.
 const MAX_REMEMBERED: usize = 1 << 15;
 const MAX_AWAITING_VERDICT: usize = 256;
+const MAX_STYLES: usize = 8;
 
 #[derive(Default)]
 pub struct Failures {
@@ -54,6 +55,8 @@ pub struct Failures {
     /// In the runner's list of failures: how its entries start, once the first has shown that.
     list: Option<Option<Vec<u8>>>,
     remembered: HashSet<Key>,
+    /// How headings have been written, up to their names.
+    styles: Vec<Key>,
     gathered: Gathered,
 }
 
@@ -221,6 +224,11 @@ impl Failures {
         // A suite's heading comes after those of its tests, and is indented less.
         let is_suite = std::mem::replace(&mut self.last_indent, report.indent) > report.indent;
         let says_failed = is_report(heading.text) && !is_suite;
+        // A heading in a new style is another runner's, and the summary may have no room left for its names.
+        let style = key_of(report.before_name());
+        let is_new_style = self.styles.len() < MAX_STYLES && !self.styles.contains(&style);
+        self.styles.extend(is_new_style.then_some(style));
+        let is_news = is_new_style && self.styles.len() > 1;
         let mut count = 0;
         for (number, name) in
             sharers.iter().map(|(number, name)| (*number, name)).chain([(heading.number, &report.name)])
@@ -232,7 +240,9 @@ impl Failures {
             let Some(failure) = failure else { continue };
             let identity =
                 [name, &failure.cause, &failure.place].map(|text| hash_of(text)).into_iter().fold(0, combine);
-            gathered.account_for(number);
+            if !is_news {
+                gathered.account_for(number);
+            }
             if self.remembered.len() < MAX_REMEMBERED && !self.remembered.insert(identity) {
                 count = u64::MAX;
             } else {
@@ -249,7 +259,9 @@ impl Failures {
         if (2..u64::MAX).contains(&count) && gathered.of_tests.total() <= MAX_SHOWN_EACH {
             gathered.each.push(example());
         }
-        gathered.note_repeat(count, report, told.cause);
+        if !is_news {
+            gathered.note_repeat(count, report, told.cause);
+        }
     }
 }
 

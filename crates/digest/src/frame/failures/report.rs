@@ -109,6 +109,12 @@ impl Report {
         self.line(0)
     }
 
+    /// What the heading has before the name of its test.
+    pub fn before_name(&self) -> &[u8] {
+        let heading = self.heading().text;
+        &heading[..memchr::memmem::find(heading, &self.name).unwrap_or(0)]
+    }
+
     pub fn line(&self, at: usize) -> Quote<'_> {
         let Held { number, text, added_bytes, .. } = self.lines[at].clone();
         Quote { number, text: &self.texts[text], added_bytes }
