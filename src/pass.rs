@@ -164,6 +164,8 @@ impl Pass {
                 save.publish()
             })
         });
+        // The preview mostly ends last, and to be woken for the save before that would take a core from it.
+        let preview = reply_to(previewing).await;
         let mut attempt = reply_to(saving).await?;
         while let Some(None) = attempt {
             if is_aborted() {
@@ -181,7 +183,7 @@ impl Pass {
             Some(Err(error)) if !self.may_go_unsaved => return Err(error),
             saved => saved,
         };
-        let preview = match reply_to(previewing).await {
+        let preview = match preview {
             Err(_) if saved.is_some() => Some(Box::new(NoPreview { bytes }) as Box<dyn Preview>),
             preview => preview?,
         };
