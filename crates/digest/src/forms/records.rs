@@ -65,9 +65,10 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     let middle = &sample.bytes[sample.bytes.len() / 2..];
     let (trial, mut paragraphs) = (&middle[..middle.len().min(TRIAL_BYTES)], Paragraphs::new());
     // Most texts have too few breaks, which is quick to see.
-    if trial.split(|&byte| byte == b'\n').filter(|line| is_break(line)).count() < MIN_OF_A_PATTERN as usize {
-        return None;
-    }
+    let mut start = 0;
+    let lines = memchr::memchr_iter(b'\n', trial).chain([trial.len()]);
+    let lines = lines.map(|end| &trial[std::mem::replace(&mut start, end + 1)..end]);
+    lines.filter(|line| is_break(line)).nth(MIN_OF_A_PATTERN as usize - 1)?;
     Splitter::new(sample.convention, Numbering::default(), false)
         .write(trial, &mut |line| _ = paragraphs.read_line(line));
     paragraphs.are_most_of(trial.len() as u64).then(|| Recognised::surely(Paragraphs::new()))

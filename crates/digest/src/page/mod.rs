@@ -103,7 +103,8 @@ impl<'a> Page<'a> {
     }
 
     pub fn has(&self, number: u64) -> bool {
-        self.rows.range(..=number).next_back().is_some_and(|(_, row)| row.last >= number)
+        !self.next_gap.contains(&number)
+            && self.rows.range(..=number).next_back().is_some_and(|(_, row)| row.last >= number)
     }
 
     pub fn has_any(&self, numbers: Range<u64>) -> bool {

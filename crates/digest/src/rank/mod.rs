@@ -31,7 +31,7 @@ use store::{Entry, Look, Store, Watched};
 pub use weights::Weights;
 
 use crate::page::room::USUAL_ROOM;
-use crate::text::key::{Shape, shape_of};
+use crate::text::key::Shape;
 use crate::text::look::{is_indented, is_record, utf16_order};
 use crate::text::words::Severity;
 
@@ -106,7 +106,7 @@ impl Ranker {
         }
     }
 
-    fn read(&mut self, Batch { lines, texts }: &Batch) {
+    fn read(&mut self, Batch { lines, texts, shapes }: &Batch) {
         let Some(last) = lines.last() else { return };
         if self.census.lines == 0 {
             self.store.entries.reserve(lines.len() * 8);
@@ -115,8 +115,8 @@ impl Ranker {
         }
         let (start, mut at) = (self.store.texts.len(), 0);
         self.store.texts.extend_from_slice(texts);
-        for line in lines {
-            let entry = self.entry_of(line, &texts[at..]);
+        for (line, &shape) in lines.iter().zip(shapes) {
+            let entry = self.entry_of(line, &texts[at..][..line.length.into()], shape);
             self.store.entries.push(Entry { start: (start + at) as u32, length: line.length, ..entry });
             at += usize::from(line.length);
         }
@@ -125,10 +125,9 @@ impl Ranker {
         }
     }
 
-    /// Counts the line too. `buffer` starts with its text.
+    /// Counts the line too.
     #[inline]
-    fn entry_of(&mut self, line: &Scanned, buffer: &[u8]) -> Entry {
-        let (text, shape) = (&buffer[..line.length.into()], shape_of(buffer, line.length.into()));
+    fn entry_of(&mut self, line: &Scanned, text: &[u8], shape: Shape) -> Entry {
         if let Sort::Marker | Sort::Boundary = line.sort {
             self.streams.stderr = if line.sort == Sort::Boundary { line.number } else { self.streams.stderr };
             let kind = self.kinds.count(b"", Shape::default());

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::Reported;
 use super::{Helper, Options, Ranker, Ranking, Streams};
+use crate::text::key::{Shape, shape_of};
 use crate::text::look::is_binary;
 use crate::text::split::Line;
 
@@ -48,6 +49,27 @@ pub struct Batch {
     pub lines: Vec<Scanned>,
     /// One after another.
     pub texts: Vec<u8>,
+    /// Of each line. Whichever thread has time to spare finds them.
+    pub shapes: Vec<Shape>,
+}
+
+impl Batch {
+    fn find_shapes(&mut self) {
+        let mut rest = &self.texts[..];
+        if self.shapes.is_empty() {
+            self.shapes.extend(self.lines.iter().map(|line| {
+                let shape = shape_of(rest, line.length.into());
+                rest = &rest[line.length.into()..];
+                shape
+            }));
+        }
+    }
+
+    fn clear(&mut self) {
+        self.lines.clear();
+        self.texts.clear();
+        self.shapes.clear();
+    }
 }
 
 struct Shared {
@@ -124,6 +146,10 @@ impl Relay {
     fn send(&mut self) {
         self.sent_bytes = self.sent_bytes.saturating_add(self.batch_bytes);
         self.batch_bytes = (self.sent_bytes / 8).clamp(FIRST_BATCH_BYTES, MAX_BATCH_BYTES);
+        let is_helper_behind = !lock(&self.shared.batches).waiting.is_empty();
+        if is_helper_behind {
+            self.batch.find_shapes();
+        }
         let mut batches = lock(&self.shared.batches);
         let next = batches.spare.pop().unwrap_or_default();
         batches.waiting.push_back(std::mem::replace(&mut self.batch, next));
@@ -151,9 +177,9 @@ impl Shared {
             return false;
         };
         drop(batches);
+        batch.find_shapes();
         ranker.read(&batch);
-        batch.lines.clear();
-        batch.texts.clear();
+        batch.clear();
         lock(&self.batches).spare.push(batch);
         true
     }

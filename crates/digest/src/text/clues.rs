@@ -27,7 +27,9 @@ pub struct Clues {
 /// A line with no digits names no location, so the caller can spare it the search.
 pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
     let line = unindented(written).trim_ascii_end();
-    if is_pass(line) {
+    const MARKED: Meanings = Meanings::of(&[Meaning::Pass, Meaning::PassEnding, Meaning::FailureMark]);
+    let has_mark = rules::first_of(MARKED, line).is_some();
+    if has_mark && is_pass(line) {
         return Clues { is_pass: true, ..Clues::default() };
     }
     let mut clues = Clues { has_location: has_digits && has_location(line), ..Clues::default() };
@@ -46,7 +48,7 @@ pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
         clues.severity =
             if clues.severity == Severity::Failure { Severity::Trouble } else { Severity::Warning };
     }
-    if starts_as_failure(line) {
+    if has_mark && starts_as_failure(line) {
         clues.severity = Severity::Failure;
     }
     if clues.severity >= Severity::Trouble && rules::is(Meaning::Harmless, written) {

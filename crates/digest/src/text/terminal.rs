@@ -77,8 +77,8 @@ impl Screen {
         self.is_doubtful = false;
         let (mut rest, mut frame, mut shown_frame) = (line, 0, 0);
         loop {
-            let at = memchr3(ESC, b'\r', BACKSPACE, rest).unwrap_or(rest.len());
-            if self.print(&rest[..at]) {
+            let at = next_command(rest);
+            if at > 0 && self.print(&rest[..at]) {
                 shown_frame = frame;
             }
             rest = match &rest[at..] {
@@ -189,6 +189,15 @@ impl Screen {
             _ => {}
         }
         after
+    }
+}
+
+/// Where the text that is printed ends. Commands often follow one another, and then no search is needed.
+#[inline]
+fn next_command(rest: &[u8]) -> usize {
+    match rest {
+        [] | [ESC | b'\r' | BACKSPACE, ..] => 0,
+        _ => memchr3(ESC, b'\r', BACKSPACE, rest).unwrap_or(rest.len()),
     }
 }
 

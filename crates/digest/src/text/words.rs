@@ -69,27 +69,40 @@ static WORDS: LazyLock<Table> = LazyLock::new(|| {
         let slot = &mut slots[slot_of(written).unwrap_or_default()];
         *slot = if slot.end == 0 { at } else { slot.start }..at + 1;
     }
-    let is_used = std::array::from_fn(|nth| {
-        (0..64).fold(0, |bits, bit| bits | u64::from(slots[nth * 64 + bit].end > 0) << bit)
-    });
-    Table { words, slots, is_used }
+    let mut fourths = [0; SLOTS];
+    for (written, _) in &words {
+        fourths[slot_of(written).unwrap_or_default()] |=
+            written.get(3).map_or(u32::MAX, |&byte| bit_of(byte));
+    }
+    Table { words, slots, fourths }
 });
 
-const SLOTS: usize = 1 << 13;
+const SLOTS: usize = 1 << 10;
 
 struct Table {
     words: Vec<(&'static [u8], Word)>,
     /// Which of `words` each slot has.
     slots: Vec<Range<u16>>,
-    /// A bit for each slot, which stays in the cache.
-    is_used: [u64; SLOTS / 64],
+    /// The bits of their fourth bytes, since many a harmless word starts as one of them does.
+    fourths: [u32; SLOTS],
 }
 
 /// A hash of the first three bytes, in whichever case.
 #[inline(always)]
 fn slot_of(text: &[u8]) -> Option<usize> {
-    let opening = text.first_chunk().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0]) | 0x20_2020)?;
-    Some((opening.wrapping_mul(0x9E37_79B1) >> (32 - SLOTS.ilog2())) as usize)
+    text.first_chunk().map(|&[a, b, c]| slot_of_four([a, b, c, 0]))
+}
+
+#[inline(always)]
+fn slot_of_four(opening: [u8; 4]) -> usize {
+    let three = (u32::from_le_bytes(opening) | 0x20_2020) << 8;
+    (three.wrapping_mul(0x9E37_79B1) >> (32 - SLOTS.ilog2())) as usize
+}
+
+/// It is the same in either case.
+#[inline(always)]
+fn bit_of(byte: u8) -> u32 {
+    1 << (byte % 32)
 }
 
 /// Every word that [`find`] looks for.
@@ -140,10 +153,21 @@ impl Table {
     #[inline(always)]
     fn word_at(&self, text: &[u8], start: usize) -> Option<(Range<usize>, Word)> {
         let rest = text.get(start..)?;
-        let slot = slot_of(rest)?;
-        if self.is_used[slot / 64] >> (slot % 64) & 1 == 0 {
+        let opening = match *rest {
+            [a, b, c, d, ..] => [a, b, c, d],
+            [a, b, c] => [a, b, c, 0],
+            _ => return None,
+        };
+        let slot = slot_of_four(opening);
+        if self.fourths[slot] & bit_of(opening[3]) == 0 {
             return None;
         }
+        self.word_in(slot, rest).map(|(length, word)| (start..start + length, word))
+    }
+
+    /// Which word of that slot `rest` starts with, and its length.
+    #[inline(never)]
+    fn word_in(&self, slot: usize, rest: &[u8]) -> Option<(usize, Word)> {
         let is_here = |written: &[u8]| {
             rest.get(..written.len()).is_some_and(|here| {
                 here[written.len() - 1] | 0x20 == written[written.len() - 1] | 0x20
@@ -151,10 +175,7 @@ impl Table {
             })
         };
         let alike = &self.words[self.slots[slot].start.into()..self.slots[slot].end.into()];
-        alike
-            .iter()
-            .find(|(written, _)| is_here(written))
-            .map(|&(written, word)| (start..start + written.len(), word))
+        alike.iter().find(|(written, _)| is_here(written)).map(|&(written, word)| (written.len(), word))
     }
 }
 
