@@ -4,7 +4,7 @@ use super::tally::{Count, Item, Tally};
 use crate::page::notes::{Notes, clipped, counted};
 use crate::text::Excerpt;
 use crate::text::key::{Key, combine, hash_of, key_of};
-use crate::text::look::{contains, has_extension, leading_number};
+use crate::text::look::{contains, has_extension, leading_number, unindented};
 
 const MAX_CAUSES: usize = 512;
 const MAX_CAUSE_BYTES: usize = 200;
@@ -148,7 +148,7 @@ impl Cause {
 
 /// The first place in a source file that a line names, as `a.py:12`.
 pub fn place_in(line: &[u8]) -> Option<Vec<u8>> {
-    if let Some(quoted) = line.trim_ascii_start().strip_prefix(b"File \"") {
+    if let Some(quoted) = unindented(line).strip_prefix(b"File \"") {
         let (path, rest) = quoted.split_at(memchr::memchr(b'"', quoted)?);
         let (row, _) = leading_number(rest.strip_prefix(b"\", line ")?)?;
         return Some([path, format!(":{row}").as_bytes()].concat());

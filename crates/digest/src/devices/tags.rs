@@ -133,7 +133,10 @@ impl Scanner {
 
     fn read_tag(&mut self, rest: &[u8], quote: Option<u8>, listener: &mut impl TagListener) -> usize {
         // The first bytes tell a comment or the like, and so are taken one at a time.
-        let is_opening = self.tag.is_empty() || self.tag.len() < 8 && self.tag[0] == b'!';
+        let is_opening = match self.tag.first() {
+            None => !(rest[0].is_ascii_alphabetic() || rest[0] == b'/'),
+            Some(&first) => first == b'!' && self.tag.len() < 8,
+        };
         let end = match quote {
             _ if is_opening => Some(0),
             Some(quote) => memchr(quote, rest),

@@ -62,7 +62,7 @@ impl Default for Tree {
         Self {
             nodes: vec![PathNode::default()],
             names,
-            indices: HashMap::with_capacity_and_hasher(MAX_NODES / 4, Default::default()),
+            indices: HashMap::with_capacity_and_hasher(MAX_NODES / 2, Default::default()),
             sizes,
             last_text,
             last_path,

@@ -31,7 +31,7 @@ fn leading_spaces(line: &[u8]) -> usize {
 
 /// Punctuation or nothing.
 pub fn is_wordless(line: &[u8]) -> bool {
-    !line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+    !unindented(line).iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
 }
 
 /// A tab counts as four.
@@ -88,7 +88,7 @@ pub fn is_library(path: &[u8]) -> bool {
 
 /// Source under a finding, or what points into it.
 pub fn is_snippet(line: &[u8]) -> bool {
-    let text = line.trim_ascii_start();
+    let text = unindented(line);
     let after_number = leading_number(text.strip_prefix(b"> ").unwrap_or(text))
         .map_or(text, |(_, rest)| rest.trim_ascii_start());
     matches!(after_number, [b'|' | b'^' | b'~', ..] | [b':', b' ', ..] | [0xE2, 0x94 | 0x95, ..])
@@ -165,7 +165,7 @@ pub fn contains(text: &[u8], part: &str) -> bool {
 }
 
 /// For short texts, where setting up a proper search would cost more than the search.
-pub fn find(text: &[u8], part: &str) -> Option<usize> {
-    let part = part.as_bytes();
+pub fn find(text: &[u8], part: impl AsRef<[u8]>) -> Option<usize> {
+    let part = part.as_ref();
     memchr::memchr_iter(*part.first()?, text).find(|&at| text[at..].starts_with(part))
 }

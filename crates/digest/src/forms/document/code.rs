@@ -4,7 +4,7 @@ use memchr::memchr;
 
 use super::Outliner;
 use crate::devices::outline::Outline;
-use crate::text::look::{contains, indent_of};
+use crate::text::look::{contains, indent_of, unindented};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
@@ -65,7 +65,7 @@ pub struct Code;
 
 impl Outliner for Code {
     fn read(&mut self, line: &Line, outline: &mut Outline) {
-        let text = line.text.trim_ascii();
+        let text = unindented(line.text).trim_ascii_end();
         let indent = indent_of(line.text);
         if let Some(name) =
             definition_in(text).or_else(|| (indent == 0).then(|| top_level_in(text)).flatten())

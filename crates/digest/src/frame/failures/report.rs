@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::text::Quote;
 use crate::text::clues::names_a_type;
-use crate::text::look::{indent_of, is_blank, is_indented};
+use crate::text::look::{find, indent_of, is_blank, is_indented};
 use crate::text::rules::{self, Meaning};
 use crate::text::split::Line;
 
@@ -112,7 +112,7 @@ impl Report {
     /// What the heading has before the name of its test.
     pub fn before_name(&self) -> &[u8] {
         let heading = self.heading().text;
-        &heading[..memchr::memmem::find(heading, &self.name).unwrap_or(0)]
+        &heading[..find(heading, &self.name).unwrap_or(0)]
     }
 
     pub fn line(&self, at: usize) -> Quote<'_> {
