@@ -129,9 +129,12 @@ impl Ranking {
         }
     }
 
-    /// Where all other lines recur, shows the few that do not.
+    /// Where all other messages recur, shows the few that do not.
     pub fn show_lone_lines(&self, page: &mut Page) {
-        self.show_if_few(page, |entry| entry.look == Look::Text && self.kinds.get(entry.kind).0.count == 1);
+        self.show_if_few(page, |entry| {
+            let is_message = entry.look == Look::Text && !is_indented(self.store.text(entry));
+            is_message && self.kinds.get(entry.kind).0.count == 1
+        });
     }
 
     fn show_if_few(&self, page: &mut Page, test: impl Fn(&Entry) -> bool) {

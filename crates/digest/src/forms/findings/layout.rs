@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dsh_spill_scan::utf8::lossy;
 
 use super::parse::Gravity;
-use super::{Complaint, Findings, MAX_PLACES, MAX_VARIANTS};
+use super::{Complaint, FEW_OF_A_KIND, Findings, MAX_PLACES};
 use crate::devices::tally::Item;
 use crate::forms::{Layout, Stance};
 use crate::page::notes::{Notes, clipped, counted};
@@ -141,7 +141,8 @@ impl Layout for Findings {
         gravest.into_iter().for_each(|kind| {
             _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind"))
         });
-        for (_, line) in self.variants.iter().filter(|_| self.variants.len() <= MAX_VARIANTS) {
+        let rare = kinds.iter().filter(|kind| kind.count.least <= FEW_OF_A_KIND);
+        for line in rare.flat_map(|kind| &kind.data.variants) {
             page.show_clipped(
                 line.quote(),
                 MAX_PLACE_BYTES,

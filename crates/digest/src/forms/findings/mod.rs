@@ -26,8 +26,8 @@ const MAX_KINDS: usize = 512;
 const MAX_EXAMPLE_BYTES: usize = 1600;
 /// Where findings are at no more places than this, each place is shown.
 const MAX_PLACES: usize = 48;
-/// The same for errors that differ from the example of their kind.
-const MAX_VARIANTS: usize = 24;
+/// Where a kind has no more errors than this, each may be a fault of its own. More are mostly one fault's echoes.
+const FEW_OF_A_KIND: u64 = 6;
 const MAX_LOOSE: usize = 12;
 /// After so many findings, and little else, the ranking is spared the rest.
 const SURE_AFTER: u64 = 200;
@@ -44,6 +44,8 @@ struct Complaint {
     /// Of the first finding.
     message: Vec<u8>,
     has_other_messages: bool,
+    /// The first few errors that have one of those.
+    variants: Vec<Excerpt>,
     example: Vec<Excerpt>,
     example_bytes: usize,
 }
@@ -71,8 +73,6 @@ struct Findings {
     /// The first line for each place in the user's own files.
     places: Vec<Excerpt>,
     known_places: HashSet<Key>,
-    /// Errors that are of a known kind and name something else, one for each message.
-    variants: Vec<(Key, Excerpt)>,
     /// Messages with no place, such as a compiler's last word.
     loose: Vec<Excerpt>,
     /// Of the lines that belong to findings.
@@ -107,7 +107,6 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         errors: 0,
         places: Vec::new(),
         known_places: HashSet::default(),
-        variants: Vec::new(),
         loose: Vec::new(),
         bytes: 0,
         total: setup.total,
@@ -250,8 +249,8 @@ impl Findings {
             };
         } else if code.is_none() && kind.data.message != message {
             kind.data.has_other_messages = true;
-            if level == Gravity::Error && before.is_empty() {
-                self.note_variant(message, line);
+            if level == Gravity::Error && before.is_empty() && kind.count.least <= FEW_OF_A_KIND {
+                kind.data.variants.push(line.excerpt());
             }
         }
         self.files.add(place.path, first);
@@ -295,13 +294,6 @@ impl Findings {
             && self.known_places.insert(combine(hash_of(place.path), place.row))
         {
             self.places.push(line.excerpt());
-        }
-    }
-
-    fn note_variant(&mut self, message: &[u8], line: &Line) {
-        let key = hash_of(message);
-        if self.variants.len() <= MAX_VARIANTS && self.variants.iter().all(|&(known, _)| known != key) {
-            self.variants.push((key, line.excerpt()));
         }
     }
 
