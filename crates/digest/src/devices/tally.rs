@@ -82,6 +82,16 @@ impl<T> Tally<T> {
         self.items.get_mut(*self.indices.get(&key)?)
     }
 
+    /// Undoes the last count, which was of that `key`. If that leaves its item with none, returns the item's data.
+    pub fn take_back(&mut self, key: Key) -> Option<T> {
+        self.get_mut(key)?.count.least -= 1;
+        self.total -= 1;
+        let item = self.items.pop_if(|item| item.count.least == 0)?;
+        self.indices.remove(&key);
+        self.name_bytes -= item.name.len();
+        Some(item.data)
+    }
+
     fn forget_rarer_half(&mut self) {
         self.most_known = self.most_known.max(Some(self.items.len()));
         let mut ranks: Vec<_> =

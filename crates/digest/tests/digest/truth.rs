@@ -287,3 +287,26 @@ fn a_log_that_holds_another_form_still_shows_its_failure() {
         assert!(shown.contains("\nError: the upload was refused\n"), "{name}:\n{shown}");
     }
 }
+
+#[test]
+fn a_code_on_a_later_line_of_its_message_is_counted() {
+    let finding = |n: usize| match n % 4 {
+        0 => format!("  /a/b.py:{n}:9 - error: \"{}\" is not exported (reportPrivateUsage)", word(n)),
+        1 => format!(
+            "  /a/b.py:{n}:9 - error: \"{}\" is private\n    Import another (reportPrivateUsage)",
+            word(n)
+        ),
+        _ => format!(
+            "  /a/b.py:{n}:9 - error: Argument \"{}\" is wrong\n    It is a list\n      No int (reportArgumentType)",
+            word(n)
+        ),
+    };
+    assert_shows(
+        &digest(times(1000, finding), 8192),
+        &[
+            "1000 findings (all errors) of 2 kinds",
+            "500 reportPrivateUsage, first at line 1 ",
+            "500 reportArgumentType, first at line 4 ",
+        ],
+    );
+}

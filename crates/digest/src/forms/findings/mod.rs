@@ -85,6 +85,9 @@ struct Findings {
     state: Expecting,
     /// The kind whose example is being read.
     example_of: Option<Key>,
+    /// The kind of the last finding if it has given no code yet, and that finding's line.
+    uncoded: Option<Key>,
+    uncoded_line: Excerpt,
     /// A line that belongs to a finding only if the next one does.
     pending: Excerpt,
     /// This tool has been seen to quote the source as it is, straight after a message.
@@ -114,6 +117,8 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         has_been_sure: false,
         state: Expecting::Outside,
         example_of: None,
+        uncoded: None,
+        uncoded_line: Excerpt::default(),
         pending: Excerpt::default(),
         quotes_source: false,
         has_claimed_pending: false,
@@ -193,6 +198,9 @@ impl Findings {
                 self.add_to_example(source);
                 self.quotes_source |= text.trim_ascii_start().starts_with(b"^");
             }
+            if let Some(code) = self.uncoded.and_then(|_| parse::late_code_in(text)) {
+                self.count_under(code);
+            }
             self.go_on(line);
         } else if matches!(state, Expecting::AfterMessage | Expecting::AfterBlank)
             && !has_pending
@@ -236,6 +244,10 @@ impl Findings {
             .first()
             .filter(|_| parse::grouped_message(line.text).is_none())
             .map_or(line.number, |first| first.number);
+        self.uncoded = (code.is_none() && before.is_empty()).then_some(key);
+        if self.uncoded.is_some() {
+            self.uncoded_line.replace(line.quote());
+        }
         let kind = self.kinds.add_as(key, code.unwrap_or(&self.template), first);
         self.example_of = (kind.count.least == 1).then_some(key);
         if self.example_of.is_some() {
@@ -260,6 +272,19 @@ impl Findings {
         }
         self.go_on(line);
         self.state = Expecting::AfterMessage;
+    }
+
+    /// Moves the last finding from the kind of its message to that of the `code` that a later line of it gives.
+    fn count_under(&mut self, code: &[u8]) {
+        let (begun, line) =
+            (self.uncoded.take().and_then(|key| self.kinds.take_back(key)), &self.uncoded_line);
+        let kind = self.kinds.add(code, line.number);
+        self.example_of = (kind.count.least == 1).then(|| hash_of(code));
+        if self.example_of.is_some() {
+            let begun =
+                begun.unwrap_or_else(|| Complaint { example: vec![line.clone()], ..Complaint::default() });
+            kind.data = Complaint { is_coded: true, ..begun };
+        }
     }
 
     fn go_on(&mut self, line: &Line) {
@@ -322,7 +347,12 @@ impl Reader for Findings {
             && self.bytes * 100 > line.offset * SURE_PERCENT
             && self.state != Expecting::Outside;
         self.has_been_sure |= is_sure;
-        if is_sure { Ownership::Proven } else { Ownership::Counted }
+        match is_sure {
+            // Until something points into it, it may as well be the start of another output.
+            true if self.has_claimed_pending => Ownership::Own,
+            true => Ownership::Proven,
+            false => Ownership::Counted,
+        }
     }
 
     fn finish(mut self: Box<Self>, whole: &Whole) -> Option<Box<dyn Layout>> {

@@ -131,6 +131,11 @@ pub fn code_in(message: &[u8]) -> Option<&[u8]> {
         .or_else(|| in_brackets().filter(is_name))
 }
 
+/// The code that ends a message of several lines.
+pub fn late_code_in(line: &[u8]) -> Option<&[u8]> {
+    rules::is(Meaning::LateCode, line).then(|| code_in(line))?
+}
+
 fn leading_code(text: &[u8]) -> Option<&[u8]> {
     let letters = text.iter().take(6).take_while(|byte| byte.is_ascii_uppercase()).count();
     let digits = text[letters..].iter().take(6).take_while(|byte| byte.is_ascii_digit()).count();

@@ -27,4 +27,5 @@ rules! {
     LintName "= {}#[warn({it}){}", "rustc", ["  = note: `#[warn(unused)]` on by default"], not ["#[warn(unused)]"];
     LintName "= {}#[deny({it}){}", "rustc", ["  = note: `#[deny(a::b)]` on by default"], not ["#[deny(a)]"];
     LintName "= {}.html#{it}", "Clippy", ["  = help: visit https://a/index.html#eq_op"], not ["see a.html#b"];
+    LateCode "{} (report{w})", "Pyright", ["    \"A\" is no \"B\" (reportArgumentType)"], not ["    if (report)", "    print(reported)"];
 }

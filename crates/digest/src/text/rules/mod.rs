@@ -96,6 +96,8 @@ pub enum Meaning {
     Correction,
     /// A note under a finding that gives the name of its lint.
     LintName,
+    /// The last line of a finding's message, which ends in its code.
+    LateCode,
     /// A program that prints a file.
     Printer,
     /// A program that prints search hits.
