@@ -61,14 +61,14 @@ impl Parts {
         &self,
         line: &Line<'a>,
         found: Option<(Meaning, &'a [u8])>,
-        is_in_report: bool,
+        may_be_in_diff: bool,
     ) -> Option<&'a [u8]> {
         let by_rule = match found {
             Some((Meaning::Banner, label)) => Some(label),
             Some((Meaning::ReportEnd, _)) => rules::capture(Meaning::Banner, line.text),
             // A plus also starts the added lines of a diff, and the items of a list.
             Some((Meaning::Command, label)) => {
-                let is_added = line.text[0] == b'+' && (is_in_report || self.last.text.starts_with(b"- "));
+                let is_added = line.text[0] == b'+' && (may_be_in_diff || self.last.text.starts_with(b"- "));
                 Some(label).filter(|label| !is_added && !label.starts_with(b" "))
             }
             _ => None,

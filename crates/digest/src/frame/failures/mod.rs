@@ -84,8 +84,13 @@ struct Gathered {
 }
 
 impl Failures {
-    pub fn is_in_report(&self) -> bool {
+    fn is_in_report(&self) -> bool {
         self.report.subject.is_some()
+    }
+
+    /// A report gives the values that differed before its frames.
+    pub fn may_be_in_diff(&self) -> bool {
+        self.is_in_report() && !self.report.has_frames
     }
 
     /// Returns whether the line is part of a failure's report. `found` is the first rule that it matches, and

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::text::Quote;
 use crate::text::clues::names_a_type;
-use crate::text::look::{find, indent_of, is_blank, is_indented};
+use crate::text::look::{find, indent_of, is_blank, is_indented, unindented};
 use crate::text::rules::{self, Meaning};
 use crate::text::split::Line;
 
@@ -99,10 +99,15 @@ impl Report {
         self.subject.is_some() && self.lines.len() > 1 && indent_of(line.text) > self.indent + 1
     }
 
+    /// It has only its heading, which starts as `line` does and stands straight above it.
     pub fn is_only_heading_above(&self, line: &Line) -> bool {
+        let opening = |text: &[u8]| {
+            unindented(text).first().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte })
+        };
         self.subject == Some(Subject::Test)
             && self.lines.len() == 1
             && self.heading().number + 1 == line.number
+            && opening(self.heading().text) == opening(line.text)
     }
 
     pub fn heading(&self) -> Quote<'_> {
