@@ -8,6 +8,8 @@ pub const FORM: Form = Form { name: "log", why: "it is the output of a run", rec
 
 pub struct Log {
     why: &'static str,
+    /// Nothing failed and the lines differ, so there is no telling which of them the reader wants.
+    is_read: bool,
 }
 
 impl Log {
@@ -28,19 +30,17 @@ impl Log {
         let bytes = whole.ends.total.saturating_sub(whole.passed_over_bytes);
         let is_ranked = census.whole_bytes * 4 > bytes || census.lines > 100 && census.bytes * 2 > bytes;
         let (_, why) = signs.into_iter().find(|&(is_so, _)| is_so)?;
-        (is_ranked || census.styled * 2 > worded).then_some(Self { why })
+        let is_read =
+            !whole.has_failed && census.reports == 0 && (census.repeats + census.passes) * 2 < census.lines;
+        (is_ranked || census.styled * 2 > worded).then_some(Self { why, is_read })
     }
 }
 
 impl Layout for Log {
     fn fill(&self, page: &mut Page, whole: &Whole) {
-        let census = &whole.ranking.census;
-        // Where nothing failed and the lines differ, there is no telling which of them the reader wants.
-        let is_read =
-            !whole.has_failed && census.reports == 0 && (census.repeats + census.passes) * 2 < census.lines;
         page.within(page.left() / 4, |page| whole.ranking.show_lone_lines(page));
-        page.within(page.left() / if is_read { 3 } else { 1 }, |page| whole.ranking.show_best(page));
-        if is_read {
+        page.within(page.left() / if self.is_read { 3 } else { 1 }, |page| whole.ranking.show_best(page));
+        if self.is_read {
             whole.ends.show_both(page);
         }
     }
@@ -54,6 +54,6 @@ impl Layout for Log {
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        whole.ranking.wanted_room()
+        if self.is_read && !whole.is_console() { whole.reading_room() } else { whole.ranking.wanted_room() }
     }
 }

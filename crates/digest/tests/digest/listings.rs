@@ -55,3 +55,14 @@ fn what_follows_a_listing_is_not_counted_in_it() {
         assert_shows(&digest(text + after, 2000), &["3000 entries", after]);
     }
 }
+
+#[test]
+fn a_tree_of_features_names_each_package() {
+    let branch = |n| {
+        format!("├── {0} feature \"default\"\n│   ├── {0} feature \"std\"\n│   └── {0} v1.{n}.0", word(n))
+    };
+    assert_shows(
+        &digest(times(400, branch), 16_000),
+        &["400+ distinct packages", &format!("{} v1.222.0", word(222))],
+    );
+}

@@ -1,6 +1,8 @@
 //! What is said of failing tests and of records is true, and reads as a colleague's summary would.
 
-use crate::{assert_shows, digest, digest_of_run, inputs, scattered, times, word};
+use dsh_spill_digest::Options;
+
+use crate::{assert_shows, digest, digest_of_run, digested, inputs, scattered, times, within, word};
 
 #[test]
 fn tests_that_only_log_have_not_failed() {
@@ -264,4 +266,13 @@ fn a_few_errors_of_one_kind_are_each_shown_where_they_name_different_things() {
             + &times(90, |n| format!("/usr/include/b.h:{n}:1: note: candidate: ‘{}’", word(n)))
     };
     assert_shows(&digest(["<", "<", "==", "<"].map(error).concat(), 8192), &["‘operator<’", "‘operator==’"]);
+}
+
+#[test]
+fn a_log_in_which_nothing_failed_or_repeats_gets_the_room_of_a_text_that_is_read() {
+    let text = times(1100, |n| {
+        format!(r#"{{"type":"match","path":"{}.py","text":"raise ValueError: {0}"}}"#, word(n))
+    });
+    let digested = digested(text.as_bytes(), Options { auto: true, ..within(50_000) }, usize::MAX);
+    assert_eq!((digested.form(), digested.wanted_room()), ("log", 50_000));
 }

@@ -60,7 +60,8 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
     } else if has_sections(sample) {
         Style::Sections
     } else if sample.mostly(0.85, |line| on_branch(line).is_some()) {
-        if sample.mostly(0.8, |line| on_branch(line).and_then(|(_, name)| package_in(name)).is_some()) {
+        // Features or other kinds of dependency may stand between the packages.
+        if sample.mostly(0.25, |line| on_branch(line).and_then(|(_, name)| package_in(name)).is_some()) {
             return Some(Recognised::surely(Packages::default()));
         }
         Style::Branches

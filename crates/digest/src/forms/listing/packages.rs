@@ -56,7 +56,7 @@ impl Reader for Packages {
         let Some((column, text)) = on_branch(line.text) else { return Ownership::Foreign };
         let Some(Package { before, name, after }) = package_in(text) else {
             self.has_missed = true;
-            return Ownership::Foreign;
+            return Ownership::Own;
         };
         // Words before a package say that it is not there.
         if before.is_empty() {
@@ -106,6 +106,6 @@ impl Layout for Packages {
     }
 
     fn wanted_room(&self, whole: &Whole) -> usize {
-        whole.data_room()
+        whole.reading_room()
     }
 }
