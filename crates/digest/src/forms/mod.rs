@@ -2,6 +2,7 @@
 //! are its own, and fills a page.
 
 mod binary;
+mod blame;
 mod diff;
 mod document;
 mod findings;
@@ -31,6 +32,7 @@ pub const FORMS: &[Form] = &[
     json::FORM,
     junit::FORM,
     markup::FORM,
+    blame::FORM,
     history::FORM,
     diff::FORM,
     search::FORM,

@@ -280,3 +280,21 @@ fn a_search_has_the_counts_of_grep_c() {
         }
     }
 }
+
+#[test]
+fn blame_gives_each_commit_the_lines_that_git_does() {
+    let repository = Repository::new("blame");
+    repository.run("cat src/*.c src/store/*.rs > all; git add all; git commit -qm Join");
+    let ids = repository.run("git blame -C -C -C --line-porcelain all | grep -oE '^[0-9a-f]{40}'");
+    let mut counts = BTreeMap::new();
+    ids.lines().for_each(|id| *counts.entry(&id[..7]).or_insert(0) += 1);
+    assert!(counts.len() > 2, "{counts:?}");
+    for flags in ["", "-l", "-e", "-n"] {
+        let shown = repository.digest(&format!("git blame -C -C -C {flags} all"), false);
+        assert_shows(&shown, &[&format!("[... {} commits", counts.len())]);
+        for (id, count) in &counts {
+            let note = shown.lines().find(|line| line.contains(id)).unwrap();
+            assert_shows(note, &[&format!("2026-01-05: {count} line")]);
+        }
+    }
+}

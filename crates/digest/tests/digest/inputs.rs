@@ -15,6 +15,7 @@ pub fn all() -> Vec<(&'static str, &'static str, String)> {
         ("lints_under_files", "findings", lints_under_files()),
         ("lints_with_snippets", "findings", lints_with_snippets()),
         ("templates", "findings", templates()),
+        ("blame", "blame", blame()),
         (
             "grep",
             "search",
@@ -381,4 +382,15 @@ fn json() -> String {
         versions.join(","),
         users.join(",")
     )
+}
+
+fn blame() -> String {
+    times(900, |n| {
+        let commit = match n {
+            450 => "f6265eb0 (Bo Lee 2026-03-09 09:30:00 -0500",
+            300..306 => "0c1d2e3f (Cy     2026-02-01 12:00:00 +0100",
+            _ => "^e961d5a (Ann    2026-01-05 10:00:07 +0000",
+        };
+        format!("{commit} {:3}) {} = load()", n + 1, word(n))
+    })
 }
