@@ -125,24 +125,25 @@ impl Ranking {
         let is_odd = |entry: &Entry| entry.oddity.is_some_and(Oddity::is_surprising);
         let is_alone = |entry: &Entry| entry.look == Look::Text && self.kinds.get(entry.kind).1.lines == 1;
         for test in [&is_stray_failure as &dyn Fn(&Entry) -> bool, &is_odd, &is_alone] {
-            self.show_if_few(page, test);
+            self.few_where(test).into_iter().for_each(|at| _ = self.show(page, at));
         }
     }
 
     /// Where all other messages recur, shows the few that do not.
     pub fn show_lone_lines(&self, page: &mut Page) {
-        self.show_if_few(page, |entry| {
+        let lone = self.few_where(|entry| {
             let is_message = entry.look == Look::Text && !is_indented(self.store.text(entry));
-            is_message && self.kinds.get(entry.kind).0.count == 1
+            is_message && self.kinds.get(entry.kind).0.count == 1 && !page.has(entry.number)
         });
+        lone.into_iter().for_each(|at| _ = self.show(page, at));
     }
 
-    fn show_if_few(&self, page: &mut Page, test: impl Fn(&Entry) -> bool) {
-        let found = self.store.entries.iter().enumerate().filter(|(_, entry)| test(entry));
-        let found: Vec<_> = found.take(MAX_STANDOUTS + 1).collect();
-        if found.len() <= MAX_STANDOUTS {
-            found.into_iter().for_each(|(at, _)| _ = self.show(page, at));
-        }
+    /// The indices of the entries that pass the test, or none if they are many.
+    fn few_where(&self, test: impl Fn(&Entry) -> bool) -> Vec<usize> {
+        let entries = &self.store.entries;
+        let found: Vec<_> =
+            (0..entries.len()).filter(|&at| test(&entries[at])).take(MAX_STANDOUTS + 1).collect();
+        if found.len() <= MAX_STANDOUTS { found } else { Vec::new() }
     }
 
     /// Why the entry at that index is worth what it is.
