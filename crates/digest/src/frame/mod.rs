@@ -76,7 +76,7 @@ impl Watcher {
         let mut found = rules::first_of(WATCHED, line.text);
         let is_marked =
             found.take_if(|(meaning, _)| matches!(meaning, Meaning::FailureMark | Meaning::Report)).is_some();
-        if let Some(label) = self.parts.label_of(line, found, self.failures.may_be_in_diff()) {
+        if let Some(label) = self.parts.label_of(line, found, self.failures.may_be_in_diff(line)) {
             self.failures.end_part();
             self.parts.begin(line, label, found.is_some_and(|(meaning, _)| meaning == Meaning::Command));
             return Seen::Banner(label);

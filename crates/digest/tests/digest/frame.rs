@@ -228,3 +228,10 @@ fn a_failure_in_another_runners_style_is_shown_though_its_cause_is_known() {
         digest_of_run(&format!("{before}not ok 7 - the planted disk\n{after}"), "make check", 1, 8192);
     assert_shows(&shown, &["\nnot ok 7 - the planted disk\n"]);
 }
+
+#[test]
+fn a_traced_command_ends_a_report_that_was_cut_off() {
+    let pytest = inputs::pytest();
+    let text = format!("{}+ make docs\n{}", &pytest[..pytest.rfind(">   ").unwrap()], times(4000, word));
+    assert_shows(&digest_of_run(&text, "sh -x ci.sh", 1, 8192), &["cart.add(11)\n+ make docs\nba\n"]);
+}

@@ -19,7 +19,7 @@ use crate::devices::test_names::{TestNames, without_tag};
 use crate::text::Excerpt;
 use crate::text::clues::{first_failure, is_pass, is_report};
 use crate::text::key::{Key, combine, hash_of, key_of};
-use crate::text::look::{find, indent_of, is_blank, is_indented, is_wordless};
+use crate::text::look::{contains, find, indent_of, is_blank, is_indented, is_wordless};
 use crate::text::rules::{Meaning, Meanings};
 use crate::text::split::Line;
 
@@ -88,9 +88,12 @@ impl Failures {
         self.report.subject.is_some()
     }
 
-    /// A report gives the values that differed before its frames.
-    pub fn may_be_in_diff(&self) -> bool {
-        self.is_in_report() && !self.report.has_frames
+    /// Whether `line` may be part of a report's diff of expected and actual values, or name its two sides.
+    #[inline]
+    pub fn may_be_in_diff(&self, line: &Line) -> bool {
+        self.is_in_report()
+            && line.text.starts_with(b"+")
+            && (self.report.has_diff || contains(line.text, " - "))
     }
 
     /// Returns whether the line is part of a failure's report. `found` is the first rule that it matches, and

@@ -42,12 +42,15 @@ pub struct Report {
     texts: Vec<u8>,
     /// Of a trace that gives the innermost call first.
     pub has_frames: bool,
+    /// A line since its last frame starts as a changed line does.
+    pub has_diff: bool,
 }
 
 impl Report {
     pub fn begin(&mut self, subject: Subject, heading: Quote, name: &[u8]) {
         (self.subject, self.indent, self.has_frames) = (Some(subject), indent_of(heading.text), false);
         name.trim_ascii().clone_into(&mut self.name);
+        self.has_diff = false;
         self.lines.clear();
         self.texts.clear();
         self.push(heading, false);
@@ -71,6 +74,7 @@ impl Report {
         };
         if !is_over {
             self.has_frames |= is_frame;
+            self.has_diff = !is_frame && (self.has_diff || matches!(text, [b'-' | b'+', b' ', ..]));
             self.push(line.quote(), is_frame);
         }
         !is_over
