@@ -189,3 +189,16 @@ fn places_under_paths_are_no_table_but_times_of_day_may_be() {
     // With so much else, the text is no list of findings either.
     assert_ne!(form(&(times(900, |n| format!("src/{}.js\n{}", word(n), rows(n))) + &other)), "table");
 }
+
+#[test]
+fn an_aligned_table_ends_before_a_sentence() {
+    let rows = |count| times(count, |n| format!("{n:6}  {:8}  {:>8}  {}", n * 7, "ready", word(n)));
+    let header = "Number      Size     State  Name";
+    let text = format!(
+        "{header}\n{}Nothing more to decode\n\n{header}\n{}\nSection 2 has other entries:\n{}",
+        rows(900),
+        rows(3),
+        rows(500)
+    );
+    assert_shows(&digest(text, 8192), &["[... 900 rows below", "[... 3 rows below"]);
+}

@@ -23,7 +23,8 @@ pub const FORM: Form = Form { name: "table", why: "nearly all lines have the sam
 const MIN_ROWS: usize = 8;
 /// Rows after so many tables are left to the frame.
 const MAX_TABLES: usize = 24;
-/// Any text may be aligned here and there, so an aligned table ends after so many lines that are not.
+/// Any text may be aligned here and there, so an aligned table ends after so many lines that are not, or at
+/// one that is set apart.
 const MAX_MISFITS: usize = 3;
 /// Enough for the count of one table.
 const MIN_NOTE_BYTES: usize = 64;
@@ -229,7 +230,9 @@ impl Reader for Tables {
             return Ownership::Foreign;
         }
         self.separator.split(line.text, &mut self.tokens);
-        let is_set_apart = std::mem::take(&mut self.is_after_ruling) || self.misfits > 0;
+        let (is_after_ruling, is_spaced) =
+            (std::mem::take(&mut self.is_after_ruling), self.separator == Separator::Spaces);
+        let is_set_apart = is_after_ruling || self.misfits > 0;
         let is_of_words = !self.has_figure(line);
         if let Some(heading) = self.heading.take() {
             self.settle(heading, line, is_of_words && self.may_be_heading(line, false));
@@ -243,10 +246,13 @@ impl Reader for Tables {
         if self.is_closed && self.tables.len() < MAX_TABLES && self.fits(line, self.usual_width) {
             self.begin_table(self.usual_width, line.number, Vec::new());
         }
-        let fits = self.open_table().is_some_and(|table| self.fits(line, table.width));
+        // A sentence may have as many words as a row has fields.
+        let is_sentence =
+            |table: &Rows| is_spaced && is_of_words && table.has_figures() && !is_aligned(line.text);
+        let fits = self.open_table().is_some_and(|table| self.fits(line, table.width) && !is_sentence(table));
         let Some((table, top)) = self.tables.last_mut().zip(self.tops.last_mut()).filter(|_| fits) else {
             self.misfits += 1;
-            self.is_closed |= self.separator == Separator::Spaces && self.misfits > MAX_MISFITS;
+            self.is_closed |= is_spaced && (is_after_ruling || self.misfits > MAX_MISFITS);
             return Ownership::Foreign;
         };
         // What stood between two rows may have been one too, or part of one.
