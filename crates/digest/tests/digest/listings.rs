@@ -66,3 +66,10 @@ fn a_tree_of_features_names_each_package() {
         &["400+ distinct packages", &format!("{} v1.222.0", word(222))],
     );
 }
+
+#[test]
+fn whole_paths_on_branches_keep_their_order() {
+    let entry = |n| format!("├ lib/{}.js ─── {}b\n│  └ src/main.js", word(n), 9000 - n);
+    let shown = digest(times(2000, entry), 8192);
+    assert!(shown.starts_with(&times(6, entry)) && !shown.contains("director"), "{shown}");
+}

@@ -64,7 +64,10 @@ fn recognise(sample: &Sample, _: &Setup) -> Option<Recognised> {
         if sample.mostly(0.25, |line| on_branch(line).and_then(|(_, name)| package_in(name)).is_some()) {
             return Some(Recognised::surely(Packages::default()));
         }
-        Style::Branches
+        // Whole paths on branches are not the entries of directories, and their order may be what matters.
+        let is_a_name = |(_, name): (usize, &[u8])| !name.strip_suffix(b"/").unwrap_or(name).contains(&b'/');
+        (sample.runs(&["tree"]) || sample.mostly(0.5, |line| on_branch(line).is_some_and(is_a_name)))
+            .then_some(Style::Branches)?
     } else {
         return None;
     };
