@@ -14,6 +14,7 @@ mod remarks;
 mod repeats;
 mod reported;
 mod score;
+mod standouts;
 mod store;
 mod weights;
 

@@ -14,7 +14,7 @@ use crate::page::room::{NOTICE_BYTES, UNPRUNED_ROOM, USUAL_ROOM};
 use crate::page::{Page, Reason};
 use crate::text::Excerpt;
 use crate::text::key::Key;
-use crate::text::look::{is_blank, is_code, is_indented, is_prose};
+use crate::text::look::{is_blank, is_code};
 use crate::text::words::Severity;
 
 /// So many of the first choices are shown in part if they would take over a third of what is left.
@@ -24,9 +24,6 @@ const MIN_CUT_BYTES: usize = 120;
 /// A gap of no more than this reads better as it is than as a marker, and costs little more.
 const MAX_BRIDGE_LINES: usize = 3;
 const MAX_BRIDGE_BYTES: usize = 80;
-
-/// A few lines that stand out of a document or a table are shown. More are its content.
-const MAX_STANDOUTS: usize = 8;
 
 /// With less room left, hardly any line would fit with its marker, and trying each takes time.
 const MIN_LINE_ROOM: usize = 64;
@@ -111,39 +108,6 @@ impl Ranking {
         self.tells_of_failure(index)
             && !entry.is_shared
             && (entry.has_location || !is_code(self.store.text(entry).trim_ascii()))
-    }
-
-    /// Shows the few lines, if there are only a few, that a text which is no log should not hide.
-    pub fn show_standouts(&self, page: &mut Page) {
-        let is_stray_failure = |entry: &Entry| {
-            let (kind, text) = (self.kinds.get(entry.kind).0, self.store.text(entry));
-            kind.clues.severity == Severity::Failure
-                && kind.count <= 3
-                && entry.look == Look::Text
-                && !(is_indented(text) || is_code(text) || is_prose(text) && !text.contains(&b':'))
-        };
-        let is_odd = |entry: &Entry| entry.oddity.is_some_and(Oddity::is_surprising);
-        let is_alone = |entry: &Entry| entry.look == Look::Text && self.kinds.get(entry.kind).1.lines == 1;
-        for test in [&is_stray_failure as &dyn Fn(&Entry) -> bool, &is_odd, &is_alone] {
-            self.few_where(test).into_iter().for_each(|at| _ = self.show(page, at));
-        }
-    }
-
-    /// Where all other messages recur, shows the few that do not.
-    pub fn show_lone_lines(&self, page: &mut Page) {
-        let lone = self.few_where(|entry| {
-            let is_message = entry.look == Look::Text && !is_indented(self.store.text(entry));
-            is_message && self.kinds.get(entry.kind).0.count == 1 && !page.has(entry.number)
-        });
-        lone.into_iter().for_each(|at| _ = self.show(page, at));
-    }
-
-    /// The indices of the entries that pass the test, or none if they are many.
-    fn few_where(&self, test: impl Fn(&Entry) -> bool) -> Vec<usize> {
-        let entries = &self.store.entries;
-        let found: Vec<_> =
-            (0..entries.len()).filter(|&at| test(&entries[at])).take(MAX_STANDOUTS + 1).collect();
-        if found.len() <= MAX_STANDOUTS { found } else { Vec::new() }
     }
 
     /// Why the entry at that index is worth what it is.
@@ -282,7 +246,7 @@ impl Ranking {
         self.store.entries_in(&(number..=number)).first().map(|entry| self.store.quote(entry).into())
     }
 
-    fn show(&self, page: &mut Page, at: usize) -> bool {
+    pub(super) fn show(&self, page: &mut Page, at: usize) -> bool {
         let entry = &self.store.entries[at];
         entry.look != Look::Binary && page.show(self.store.quote(entry), Reason::Ranked(at))
     }

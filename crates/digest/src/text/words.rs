@@ -34,7 +34,7 @@ const TROUBLES: &str = "cannot|can't|could not|couldn't|unable to|not found|no s
     terminated|exceeded|broken|violation|offense|offenses|problem|problems|must be|not defined|not allowed|not permitted|\
     incorrect|wrong|nan|issues|fehlgeschlagen|falló|falha|не удалось|超时|无法|未找到|找不到|不存在|拒绝|期望|实际";
 
-const WARNINGS: &str = "warn|warning|warnings|警告|경고|предупреждение";
+const WARNINGS: &str = "warn|warning|warnings|deprecated:|警告|경고|предупреждение";
 
 /// A program has ended badly, unless a 0 follows.
 const VERDICTS: &str =

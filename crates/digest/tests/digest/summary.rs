@@ -276,3 +276,35 @@ fn a_log_in_which_nothing_failed_or_repeats_gets_the_room_of_a_text_that_is_read
     let digested = digested(text.as_bytes(), Options { auto: true, ..within(50_000) }, usize::MAX);
     assert_eq!((digested.form(), digested.wanted_room()), ("log", 50_000));
 }
+
+#[test]
+fn trouble_in_a_run_that_did_not_fail_is_shown_with_what_led_to_it() {
+    let exchange = |n| {
+        let status = if n == 410 || n == 702 { "404 Not Found" } else { "200 OK" };
+        format!(
+            "> GET /{n}.json\n> Host: a\n> Accept: all\n>\n* sent\n< HTTP/1.1 {status}\n< Server: a\n<\n* closed"
+        )
+    };
+    assert_shows(
+        &digest_of_run(&times(1000, exchange), "fetch", 0, 8192),
+        &["GET /410.json", "GET /702.json"],
+    );
+}
+
+#[test]
+fn a_warning_that_comes_again_and_again_is_counted_whatever_stands_between() {
+    for line in ["Deprecated: null is no string\n", "a.py:docstring of b:1: WARNING: no target"] {
+        let text =
+            times(1500, |n| format!("{line}{}", if line.ends_with('\n') { String::new() } else { word(n) }));
+        assert_shows(&digest_of_run(&text, "build", 0, 8192), &["1500+ lines with a warning"]);
+    }
+}
+
+#[test]
+fn each_finding_of_a_rare_kind_is_shown() {
+    let finding = |n| {
+        format!("{}.md:{n} error MD0{}/rule It is wrong", word(n / 9), if n % 400 == 99 { 38 } else { 13 })
+    };
+    let shown = digest(times(1200, finding), 8192);
+    assert_shows(&shown, &["3 MD038", &finding(99), &finding(499), &finding(899)]);
+}

@@ -142,11 +142,11 @@ impl Layout for Findings {
             _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind"))
         });
         let rare = kinds.iter().filter(|kind| kind.count.least <= FEW_OF_A_KIND);
-        for line in rare.flat_map(|kind| &kind.data.variants) {
+        for line in rare.flat_map(|kind| &kind.data.others) {
             page.show_clipped(
                 line.quote(),
                 MAX_PLACE_BYTES,
-                Reason::Because("one of a few different errors"),
+                Reason::Because("one of the few findings of its kind"),
             );
         }
     }

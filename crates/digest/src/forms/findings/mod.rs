@@ -26,7 +26,7 @@ const MAX_KINDS: usize = 512;
 const MAX_EXAMPLE_BYTES: usize = 1600;
 /// Where findings are at no more places than this, each place is shown.
 const MAX_PLACES: usize = 48;
-/// Where a kind has no more errors than this, each may be a fault of its own. More are mostly one fault's echoes.
+/// Where a kind has no more findings than this, each may be a fault of its own. More are a habit, or one fault's echoes.
 const FEW_OF_A_KIND: u64 = 6;
 const MAX_LOOSE: usize = 12;
 /// After so many findings, and little else, the ranking is spared the rest.
@@ -44,8 +44,8 @@ struct Complaint {
     /// Of the first finding.
     message: Vec<u8>,
     has_other_messages: bool,
-    /// The first few errors that have one of those.
-    variants: Vec<Excerpt>,
+    /// The first lines of the next few findings.
+    others: Vec<Excerpt>,
     example: Vec<Excerpt>,
     example_bytes: usize,
 }
@@ -259,10 +259,12 @@ impl Findings {
                 example,
                 ..Complaint::default()
             };
-        } else if code.is_none() && kind.data.message != message {
-            kind.data.has_other_messages = true;
-            if level == Gravity::Error && before.is_empty() && kind.count.least <= FEW_OF_A_KIND {
-                kind.data.variants.push(line.excerpt());
+        } else {
+            kind.data.has_other_messages |= code.is_none() && kind.data.message != message;
+            let is_new =
+                || kind.data.example.iter().chain(&kind.data.others).all(|other| other.text != line.text);
+            if before.is_empty() && kind.count.least <= FEW_OF_A_KIND && is_new() {
+                kind.data.others.push(line.excerpt());
             }
         }
         self.files.add(place.path, first);

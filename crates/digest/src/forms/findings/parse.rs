@@ -38,7 +38,9 @@ pub fn placed_message(line: &[u8]) -> Option<(Place<'_>, &[u8])> {
     };
     let (row, rest) = leading_number(line[at + 1..].strip_prefix(b"[").unwrap_or(&line[at + 1..]))?;
     let length = rest.iter().take_while(|byte| byte.is_ascii_digit() || b":,.-)]".contains(byte)).count();
-    let message = rest[length..].strip_prefix(b" ").filter(|_| length > 0)?;
+    let message = rest[length..]
+        .strip_prefix(b" ")
+        .filter(|message| length > 0 || level_of(message) == Gravity::Error)?;
     is_path(path).then_some((Place { path, row }, message.strip_prefix(b"- ").unwrap_or(message)))
 }
 
@@ -139,8 +141,10 @@ pub fn late_code_in(line: &[u8]) -> Option<&[u8]> {
 fn leading_code(text: &[u8]) -> Option<&[u8]> {
     let letters = text.iter().take(6).take_while(|byte| byte.is_ascii_uppercase()).count();
     let digits = text[letters..].iter().take(6).take_while(|byte| byte.is_ascii_digit()).count();
-    (letters > 0 && (3..=5).contains(&digits) && matches!(text[letters + digits..], [b' ' | b':' | b']', ..]))
-        .then(|| &text[..letters + digits])
+    (letters > 0
+        && (3..=5).contains(&digits)
+        && matches!(text[letters + digits..], [b' ' | b':' | b']' | b'/', ..]))
+    .then(|| &text[..letters + digits])
 }
 
 /// The name of a lint, where only a note under the finding gives it.

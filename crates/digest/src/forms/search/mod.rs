@@ -12,7 +12,7 @@ use crate::page::Page;
 use crate::page::notes::counted;
 use crate::text::hints::Hints;
 use crate::text::key::{Key, hash_of};
-use crate::text::look::{has_extension, is_code, is_indented, is_logged, is_path, leading_number};
+use crate::text::look::{contains, has_extension, is_code, is_indented, is_logged, is_path, leading_number};
 use crate::text::rules::{self, Meaning};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
@@ -117,6 +117,12 @@ fn is_message(text: &[u8]) -> bool {
     matches!(text, [b' ', b'A'..=b'Z' | b'a'..=b'z' | b'[' | b'\'' | b'"' | b'`', ..])
 }
 
+/// As in `a.md:12 error MD013` and `a.py:docstring of b:1: WARNING: no`, whose places are not a search's.
+fn has_level(text: &[u8]) -> bool {
+    matches!(leading_number(text), Some((_, rest)) if rest.starts_with(b" error "))
+        || contains(text, ": WARNING: ")
+}
+
 /// No tool starts its message so. This too is asked of what follows `a.py:1:`.
 fn is_source(text: &[u8]) -> bool {
     matches!(text, [b'\t', ..] | [b' ', b' ' | b'*', ..])
@@ -144,7 +150,7 @@ impl Evidence {
             let (name, number) = match dialect.parse(line, last) {
                 Some(Printed::Hit { name, number, text }) if dialect.is_evidence(name, text) => {
                     evidence.hits += 1;
-                    evidence.messages += usize::from(is_message(text));
+                    evidence.messages += usize::from(is_message(text) || number.is_none() && has_level(text));
                     (name, number)
                 }
                 Some(Printed::BareHit(number)) => {
