@@ -229,6 +229,9 @@ impl Layout for Paragraphs {
             _ = page.show_whole(lines, Reason::Because("the first record of its kind"))
         });
         show_largest(page, 1..MAX_LARGEST);
+        if whole.has_failed {
+            page.within(page.left() / 2, |page| whole.ranking.show_failures(page));
+        }
         page.within(page.left() / 2, |page| whole.ranking.show_standouts(page));
     }
 }

@@ -1,6 +1,6 @@
 //! Tables, and rows that end in CR.
 
-use crate::{assert_shows, digest, digested, scattered, times, within, word};
+use crate::{assert_shows, digest, digest_of_run, digested, scattered, times, within, word};
 
 fn form(text: &str) -> &'static str {
     digested(text.as_bytes(), within(2000), usize::MAX).form()
@@ -201,4 +201,23 @@ fn an_aligned_table_ends_before_a_sentence() {
         rows(500)
     );
     assert_shows(&digest(text, 8192), &["[... 900 rows below", "[... 3 rows below"]);
+}
+
+#[test]
+fn every_failing_row_of_a_command_that_failed_is_shown() {
+    let row =
+        |n: usize| format!("{n:4}/900 {:16}  {:6}  0.01s", word(n), if n % 30 == 17 { "FAIL" } else { "OK" });
+    let text = format!("Program found: YES\nTargets: 0\n\nninja: no work to do.\n{}", times(900, row));
+    let shown = digest_of_run(&text, "meson test", 1, 12_000);
+    (17..900).step_by(30).for_each(|n| assert_shows(&shown, &[&row(n)]));
+    assert!(!shown.contains("below the header"), "{shown}");
+}
+
+#[test]
+fn the_row_that_names_a_group_is_shown() {
+    let row = |n: usize| {
+        let region = if n.is_multiple_of(500) { ["east", "north", "south", "west"][n / 500] } else { "" };
+        format!("{region:6} SKU{:04}     {}  {}.5", n % 500, 10 + n % 9, 40 + n % 20)
+    };
+    assert_shows(&digest(times(2000, row), 8192), &[&row(500), &row(1000), &row(1500)]);
 }

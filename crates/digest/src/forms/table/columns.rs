@@ -97,7 +97,15 @@ pub fn marks_of(line: &[u8], separator: Separator) -> Token {
         let ends_word = before.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'+');
         is_wordless(before) || !(ends_word && b"+>".contains(&line[at]) || separator.is_in_text(line, at))
     };
-    Token::of_set(marks.take(MAX_MARKS).filter(is_mark).fold(0, |set, at| set | 1 << (line[at] % 32)))
+    // A report gives the name of a group only in its first row, and leaves that column blank below it.
+    let starts_with_name = separator == Separator::Spaces
+        && line.first().is_some_and(|byte| !byte.is_ascii_digit() && *byte != b' ');
+    Token::of_set(
+        marks
+            .take(MAX_MARKS)
+            .filter(is_mark)
+            .fold(starts_with_name.into(), |set, at| set | 1 << (line[at] % 32)),
+    )
 }
 
 pub fn is_aligned(line: &[u8]) -> bool {

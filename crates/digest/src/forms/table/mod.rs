@@ -187,6 +187,14 @@ impl Tables {
             && self.fits(line, heading.width)
             && self.tables.len() < MAX_TABLES
         {
+            // Of aligned rows, a sentence above them is neither the header nor one of them.
+            if !is_delimited
+                && !heading.is_underlined
+                && !is_aligned(&heading.line.text)
+                && heading.width != self.tokens.len()
+            {
+                return self.is_closed = true;
+            }
             let is_header = heading.is_underlined || !may_be_heading;
             let width = if is_delimited { heading.width } else { self.tokens.len() };
             let table = self.begin_table(width, heading.line.number, vec![heading.line.clone()]);
@@ -294,19 +302,22 @@ impl Layout for Tables {
             }
         });
         let share = page.left() / 20;
-        // A few aligned lines with no header are not known to be a table.
-        for table in
-            self.tables.iter().filter(|table| table.header.is_some() || table.count.least >= MIN_ROWS as u64)
-        {
+        // A few aligned lines with no header in columns are not known to be a table.
+        let is_header = |line: &Excerpt| self.separator != Separator::Spaces || is_aligned(&line.text);
+        let is_known = |table: &&Rows| {
+            table.header.as_ref().is_some_and(is_header) || table.count.least >= MIN_ROWS as u64
+        };
+        for table in self.tables.iter().filter(is_known) {
             let mut notes = page.notes(share.min(page.left() / 4).max(MIN_NOTE_BYTES));
             table.describe(&mut notes, is_several);
             page.add_notes(notes);
         }
         let is_sorted = self.tables.iter().max_by_key(|table| table.count.least).is_some_and(Rows::is_sorted);
         let is_roomy = page.left() > 6000 && !is_sorted;
-        page.within(page.left() / if is_sorted { 8 } else { 3 }, |page| {
-            for row in self.tables.iter().flat_map(Rows::failures) {
-                page.show(row.quote(), Reason::Because("one of a few rows with a failure word"));
+        let share = page.left() / if is_sorted { 8 } else { 3 };
+        page.within(if whole.has_failed { page.left() / 4 * 3 } else { share }, |page| {
+            for row in self.tables.iter().flat_map(|table| table.failures(whole.has_failed)) {
+                page.show(row.quote(), Reason::Because("a row with a failure word"));
             }
             for table in &self.tables {
                 let odd = table.odd.iter().filter(|(oddity, _)| is_roomy || oddity.is_surprising());

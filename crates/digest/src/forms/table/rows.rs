@@ -15,8 +15,9 @@ use crate::text::split::Line;
 
 /// Past this, the rows that no longer seem odd are let go.
 const MAX_CANDIDATES: usize = 1024;
-/// In more rows than this, a failure word is only a value.
-const MAX_FAILURES: usize = 8;
+/// In more rows than this, a failure word is only a value, unless the command failed.
+const FEW_FAILURES: usize = 8;
+const MAX_FAILURES: usize = 50;
 const MAX_ROWS_OF_WORDS: u64 = 32;
 const MAX_VALUE_BYTES: usize = 40;
 /// Fewer rows are read at a glance, and need no counts by value.
@@ -72,7 +73,7 @@ impl Rows {
     /// `tokens` are those of its fields.
     pub fn add(&mut self, line: &Line, tokens: &mut Vec<Token>) {
         self.count.least += 1;
-        if self.failures.len() <= MAX_FAILURES
+        if self.failures.len() < MAX_FAILURES
             && tokens.iter().any(|token| token.number.is_nan())
             && has_failure_word(line.text)
         {
@@ -134,9 +135,9 @@ impl Rows {
         self.trends.iter().any(|&(_, has_risen, has_fallen)| has_fallen && !has_risen)
     }
 
-    /// The rows with a failure word, if they are few.
-    pub fn failures(&self) -> &[Excerpt] {
-        if self.failures.len() <= MAX_FAILURES { &self.failures } else { &[] }
+    /// The first rows with a failure word, if they are few or the command `has_failed`.
+    pub fn failures(&self, has_failed: bool) -> &[Excerpt] {
+        if has_failed || self.failures.len() <= FEW_FAILURES { &self.failures } else { &[] }
     }
 
     /// Where there are several tables, each is named by its line.
