@@ -203,11 +203,10 @@ impl Filling<'_> {
         let for_quotes = if self.tells_of_failure { evidence::room_for_quotes(page, for_names) } else { 0 };
         let for_remarks = if is_log { (self.room / 100).max(48) } else { 0 };
         page.sparing(for_start + for_end + for_names + for_quotes + for_remarks, |page| {
-            if is_log {
-                self.show_failures_of_log(page)
-            } else {
-                self.show_failures(page)
-            }
+            // The start and the banners each get half of what is left.
+            page.sparing((4 * parts.bytes_of_few()).min(self.banner_bytes()), |page| {
+                if is_log { self.show_failures_of_log(page) } else { self.show_failures(page) }
+            });
             start.show_whole_lines(page, self.start_bytes().min(page.left() / 2), start_before);
             let for_banners = parts.show(page, self.banner_bytes().min(page.left() / 2), is_log);
             if layout.stands_for().is_none() && !(is_log && whole.is_console()) {

@@ -15,6 +15,7 @@ pub const MEANINGS: Meanings = Meanings::of(&[Meaning::Banner, Meaning::Command]
 /// Later banners are only counted.
 const MAX_PARTS: usize = 1024;
 const FEW_PARTS: usize = 8;
+const FEW_COMMANDS: usize = 4;
 const MAX_LINE_BYTES: usize = 160;
 const MAX_LABEL_BYTES: usize = 80;
 /// About what the marker of a gap takes.
@@ -149,7 +150,7 @@ impl Parts {
             let needed = parts.iter().map(|part| cost_of(part)).sum();
             self.unkept == 0 && left.checked_sub(needed).map(|rest| left = rest).is_some()
         };
-        let (others_fit, commands_fit) = (fit(&others), commands.len() <= 4 && fit(&commands));
+        let (others_fit, commands_fit) = (fit(&others), commands.len() <= FEW_COMMANDS && fit(&commands));
         let shown = others.iter().filter(|_| others_fit).chain(commands.iter().filter(|_| commands_fit));
         for line in shown.flat_map(|part| part.lines()) {
             page.show_clipped(
@@ -162,6 +163,12 @@ impl Parts {
             self.list(page, &others, (bytes / 4 * 3).saturating_sub(if is_log { 600 } else { 0 }));
         }
         if others_fit && commands_fit { 0 } else { left.min(if is_log { bytes.min(400) } else { bytes / 4 }) }
+    }
+
+    /// The most that [`Self::show`] takes, if the banners are only a few.
+    pub fn bytes_of_few(&self) -> usize {
+        let lines = self.parts.iter().filter(|_| self.parts.len() <= FEW_COMMANDS).flat_map(Part::lines);
+        lines.map(|line| line.text.len().min(MAX_LINE_BYTES) + MARKER_BYTES).sum()
     }
 
     /// How many outputs the command's own `echo`s part, if there are several but only a few.
