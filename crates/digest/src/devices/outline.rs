@@ -160,7 +160,7 @@ impl Outline {
         hidden.dedup_by(|earlier, later| earlier.level == 0 && later.level == 0);
         hidden.reverse();
         hidden.pop_if(|entry| entry.level == 0);
-        self.describe_some(page.notes(bytes), &hidden, "that are not shown below")
+        self.describe_some(page.notes(bytes), &hidden, "that are not shown below, under their banners")
     }
 
     fn describe<'a>(&self, page: &Page<'a>, bytes: usize, from: u64) -> Notes<'a> {

@@ -312,6 +312,9 @@ impl History {
             self.stage = Stage::Message;
         } else if !is_own {
             return Ownership::Foreign;
+        } else if matches!(self.format, Format::OneLine(_)) && !self.is_in_patch {
+            // It has no message, so the files that it names describe it.
+            self.open_commit().into_iter().for_each(|commit| commit.description_end = line.number);
         }
         Ownership::Own
     }

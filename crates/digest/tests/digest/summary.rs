@@ -308,3 +308,25 @@ fn each_finding_of_a_rare_kind_is_shown() {
     let shown = digest(times(1200, finding), 8192);
     assert_shows(&shown, &["3 MD038", &finding(99), &finding(499), &finding(899)]);
 }
+
+#[test]
+fn a_few_errors_among_warnings_are_all_shown_and_no_finding_is_left_without_its_file() {
+    let finding = |n: usize| match n % 100 {
+        57 => format!("  {n}:1  error    Expected '==='  eqeqeq"),
+        _ => format!("  {n}:1  warning  Unexpected var  no-var"),
+    };
+    let file = |nth: usize| format!("/app/{}.js\n{}", word(nth), times(100, |n| finding(nth * 100 + n)));
+    let shown = digest(times(9, file) + "/app/last.js\n" + &times(50, finding), 8192);
+    (0..9)
+        .for_each(|nth| assert_shows(&shown, &[&format!("/app/{}.js", word(nth)), &finding(nth * 100 + 57)]));
+    assert_shows(&shown, &["/app/last.js\n"]);
+}
+
+#[test]
+fn a_function_that_is_assigned_to_a_member_is_in_the_outline() {
+    let method = |n| format!("res.{0} = function (a) {{\n  return a.{0};\n}};\n", word(n));
+    assert_shows(
+        &digest_of_run(&times(300, method), "cat res.js", 0, 8192),
+        &[&format!("res.{} ", word(250))],
+    );
+}

@@ -4,7 +4,7 @@ use memchr::memchr;
 
 use super::Outliner;
 use crate::devices::outline::Outline;
-use crate::text::look::{contains, indent_of, unindented};
+use crate::text::look::{contains, find, indent_of, unindented};
 use crate::text::sample::Sample;
 use crate::text::split::Line;
 
@@ -153,6 +153,9 @@ fn top_level_in(text: &[u8]) -> Option<&[u8]> {
     {
         let is_defined = rest.len() < text.len() || contains(named, "=>") || contains(named, "function");
         return Some(identifier(named)).filter(|name| is_defined && !name.is_empty());
+    }
+    if let Some(name) = find(text, " = function").map(|at| &text[..at]).filter(|name| !name.contains(&b' ')) {
+        return Some(name);
     }
     let before = text
         [..memchr(b'(', text).filter(|_| matches!(text, [b'a'..=b'z' | b'A'..=b'Z', .., b')' | b',']))?]

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dsh_spill_scan::utf8::lossy;
 
 use super::parse::Gravity;
-use super::{Complaint, FEW_OF_A_KIND, Findings, MAX_PLACES};
+use super::{Complaint, FEW_ERRORS, FEW_OF_A_KIND, Findings, MAX_PLACES};
 use crate::devices::tally::Item;
 use crate::forms::{Layout, Stance};
 use crate::page::notes::{Notes, clipped, counted};
@@ -100,6 +100,28 @@ impl Findings {
         self.kinds.items.iter().map(|kind| kind.data.bytes()).sum()
     }
 
+    /// Besides the examples. The errors come first.
+    fn rare_findings(&self) -> impl Iterator<Item = &Vec<Excerpt>> {
+        let are_errors_rare = self.errors <= FEW_ERRORS && self.errors * 4 < self.kinds.total;
+        let is_rare = |kind: &&Item<Complaint>| {
+            kind.count.least <= FEW_OF_A_KIND || are_errors_rare && kind.data.level == Gravity::Error
+        };
+        let mut rare: Vec<_> = self.kinds.items.iter().filter(is_rare).collect();
+        rare.sort_by_key(|kind| Reverse(kind.data.level));
+        rare.into_iter().flat_map(|kind| &kind.data.others)
+    }
+
+    /// The frame's end may start among the findings under a file's name.
+    fn name_files_of_shown(&self, page: &mut Page) {
+        let mut end = self.headings_end;
+        for heading in self.headings.iter().rev() {
+            if page.has_any(heading.number..end) {
+                page.show(heading.quote(), Reason::Because("it names the file of what follows"));
+            }
+            end = heading.number;
+        }
+    }
+
     fn few_places(&self) -> &[Excerpt] {
         if self.places.len() <= MAX_PLACES { &self.places } else { &[] }
     }
@@ -107,6 +129,7 @@ impl Findings {
 
 impl Layout for Findings {
     fn fill(&self, page: &mut Page, _: &Whole) {
+        self.name_files_of_shown(page);
         let kinds = &self.kinds.items;
         let first_error = kinds.iter().find(|kind| kind.data.level == Gravity::Error);
         for kind in kinds.first().into_iter().chain(first_error) {
@@ -141,13 +164,8 @@ impl Layout for Findings {
         gravest.into_iter().for_each(|kind| {
             _ = page.show_whole(&kind.data.example, Reason::Because("the first finding of its kind"))
         });
-        let rare = kinds.iter().filter(|kind| kind.count.least <= FEW_OF_A_KIND);
-        for line in rare.flat_map(|kind| &kind.data.others) {
-            page.show_clipped(
-                line.quote(),
-                MAX_PLACE_BYTES,
-                Reason::Because("one of the few findings of its kind"),
-            );
+        for lines in self.rare_findings() {
+            page.show_whole(lines, Reason::Because("one of the few findings of its kind"));
         }
     }
 

@@ -3,6 +3,8 @@
 mod layout;
 mod parse;
 
+use std::collections::VecDeque;
+
 use foldhash::HashSet;
 
 use super::{Form, Layout, Ownership, Reader, Recognised, Setup};
@@ -28,6 +30,10 @@ const MAX_EXAMPLE_BYTES: usize = 1600;
 const MAX_PLACES: usize = 48;
 /// Where a kind has no more findings than this, each may be a fault of its own. More are a habit, or one fault's echoes.
 const FEW_OF_A_KIND: u64 = 6;
+/// So many errors among far more warnings are all shown.
+const FEW_ERRORS: u64 = 24;
+/// The end of the text is under no more headings than this.
+const LAST_HEADINGS: usize = 32;
 const MAX_LOOSE: usize = 12;
 /// After so many findings, and little else, the ranking is spared the rest.
 const SURE_AFTER: u64 = 200;
@@ -44,8 +50,8 @@ struct Complaint {
     /// Of the first finding.
     message: Vec<u8>,
     has_other_messages: bool,
-    /// The first lines of the next few findings.
-    others: Vec<Excerpt>,
+    /// The next few findings, each as far as its message.
+    others: Vec<Vec<Excerpt>>,
     example: Vec<Excerpt>,
     example_bytes: usize,
 }
@@ -97,6 +103,10 @@ struct Findings {
     /// The line that names the file, where findings stand under it, and the source under that.
     file: Excerpt,
     source: Excerpt,
+    /// The latest of the lines that findings stand under.
+    headings: VecDeque<Excerpt>,
+    /// The line after the last such finding.
+    headings_end: u64,
     /// The last blank line inside an example.
     blank: Excerpt,
     template: Vec<u8>,
@@ -124,6 +134,8 @@ fn recognise(sample: &Sample, setup: &Setup) -> Option<Recognised> {
         has_claimed_pending: false,
         file: Excerpt::default(),
         source: Excerpt::default(),
+        headings: VecDeque::new(),
+        headings_end: 0,
         blank: Excerpt::default(),
         template: Vec::new(),
     }))
@@ -162,7 +174,7 @@ impl Findings {
             parse::placed_message(text).filter(|(_, message)| !message.starts_with(b"in "))
         {
             if parse::level_of(message) == Gravity::Note {
-                self.note_place(place, line);
+                self.note_place(place, line, Gravity::Note);
                 // What a library says of itself is no help.
                 self.example_of.take_if(|_| is_library(place.path));
                 self.go_on(line);
@@ -174,6 +186,11 @@ impl Findings {
             && let Some((row, message)) = parse::grouped_message(text).filter(|_| self.file.number > 0)
         {
             let file = std::mem::take(&mut self.file);
+            if self.headings.back().is_none_or(|last| last.number < file.number) {
+                self.headings.drain(..usize::from(self.headings.len() == LAST_HEADINGS));
+                self.headings.push_back(file.clone());
+            }
+            self.headings_end = line.number + 1;
             self.begin(Place { path: &file.text, row }, message, &[&file], line);
             self.file = file;
         } else if state == Expecting::UnderPlace {
@@ -261,16 +278,17 @@ impl Findings {
             };
         } else {
             kind.data.has_other_messages |= code.is_none() && kind.data.message != message;
-            let is_new =
-                || kind.data.example.iter().chain(&kind.data.others).all(|other| other.text != line.text);
-            if before.is_empty() && kind.count.least <= FEW_OF_A_KIND && is_new() {
-                kind.data.others.push(line.excerpt());
+            let mut known = kind.data.example.iter().chain(kind.data.others.iter().flatten());
+            let is_one_of_few =
+                kind.count.least <= FEW_OF_A_KIND || level == Gravity::Error && self.errors < FEW_ERRORS;
+            if is_one_of_few && (!before.is_empty() || known.all(|other| other.text != line.text)) {
+                kind.data.others.push(before.iter().copied().cloned().chain([line.excerpt()]).collect());
             }
         }
         self.files.add(place.path, first);
         self.errors += u64::from(level == Gravity::Error);
         if before.is_empty() {
-            self.note_place(place, line);
+            self.note_place(place, line, level);
         }
         self.go_on(line);
         self.state = Expecting::AfterMessage;
@@ -315,10 +333,12 @@ impl Findings {
         }
     }
 
-    fn note_place(&mut self, place: Place, line: &Line) {
+    fn note_place(&mut self, place: Place, line: &Line, level: Gravity) {
+        // A note may be all that ties a library's error to a row that has an error of its own too.
+        let row = place.row * 2 + u64::from(level == Gravity::Note);
         if self.places.len() <= MAX_PLACES
             && !is_library(place.path)
-            && self.known_places.insert(combine(hash_of(place.path), place.row))
+            && self.known_places.insert(combine(hash_of(place.path), row))
         {
             self.places.push(line.excerpt());
         }
