@@ -9,7 +9,7 @@ import { mounted, PROJECT, start, traced } from '../support/child.js'
 import { BIN, cli } from '../support/cli.js'
 import { snippet } from '../support/docs.js'
 import { testWith } from '../support/needs.js'
-import { recording } from '../support/recorded.js'
+import { recording, recordPathOf } from '../support/recorded.js'
 import { inShell, locatorIn, seq, startShell, until } from '../support/shell.js'
 import { DAY, filesUnder, plant, read, scratch, setAge } from '../support/store.js'
 
@@ -313,7 +313,10 @@ test('stats adds up what was spilled and shown, beside what stock would have sho
   const shown = []
   for (const command of ['make 1', 'make 1', 'ls 0'])
     shown.push(textOf((await call('bash', { command })).content))
-  const sizes = shown.map((text) => fs.statSync(noticeOf(text).locator).size)
+  const locators = shown.map((text) => noticeOf(text).locator)
+  const sizes = locators.map((locator) => fs.statSync(locator).size)
+  // A record gets the size that was shown after its call has returned.
+  await until(() => locators.every((locator) => read(recordPathOf(locator)).includes('"shownBytes"')))
   plant(root, { bytes: 77 })
   const stats = (...more) => cli(['stats', '--root', root, ...more])
   t.like((await stats('--json')).json, {
