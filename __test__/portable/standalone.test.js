@@ -8,6 +8,7 @@ import { openSpills, previewText } from 'dsh-spill-native/standalone'
 import { noticeOf } from '../../support/registry.ts'
 import { inChild } from '../support/child.js'
 import { testWith } from '../support/needs.js'
+import { recordPathOf } from '../support/recorded.js'
 import { DAY, filesUnder, lines, plant, read, scratch } from '../support/store.js'
 
 function open(t, config) {
@@ -138,7 +139,7 @@ test('a stream is spilled as its text would be, with the exit code that comes at
   t.is(noticeOf(text).preview, noticeOf((await spill(content, { ...options, exitCode: 2 })).text).preview)
   t.true(read(path) === content && (await list()).sessions[0].fileCount === 2)
   await close()
-  t.like(JSON.parse(read(path.replace(/-[^-]*$/, '.record.json'))), {
+  t.like(JSON.parse(read(recordPathOf(path))), {
     command: 'make',
     exitCode: 2,
     failed: true,
@@ -173,7 +174,7 @@ test('the record says where the content came from', async (t) => {
   const origin = { tool: 'pi', project: '/app', capBytes: 2000, failed: true }
   const { path } = await spill(lines(9000), { ...origin, maxBytes: 900 })
   await close()
-  t.like(JSON.parse(read(path.replace(/-[^-]*$/, '.record.json'))), origin)
+  t.like(JSON.parse(read(recordPathOf(path))), origin)
   await t.throwsAsync(spill('', { maxBytes: 9, capBytes: -1 }), { message: /"capBytes"/ })
 })
 
