@@ -4,12 +4,11 @@ import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import test from 'ava'
-import { noticeOf, textOf } from '../../support/registry.ts'
 import { mounted, PROJECT, start, traced } from '../support/child.js'
 import { BIN, cli } from '../support/cli.js'
 import { snippet } from '../support/docs.js'
 import { testWith } from '../support/needs.js'
-import { recording, recordPathOf } from '../support/recorded.js'
+import { recording } from '../support/recorded.js'
 import { inShell, locatorIn, seq, startShell, until } from '../support/shell.js'
 import { DAY, filesUnder, plant, read, scratch, setAge } from '../support/store.js'
 
@@ -309,14 +308,10 @@ test('preview says why it cannot read a directory', async (t) => {
 })
 
 test('stats adds up what was spilled and shown, beside what stock would have shown', async (t) => {
-  const { root, call } = await recording()
+  const { root, shownBy } = await recording()
   const shown = []
-  for (const command of ['make 1', 'make 1', 'ls 0'])
-    shown.push(textOf((await call('bash', { command })).content))
-  const locators = shown.map((text) => noticeOf(text).locator)
-  const sizes = locators.map((locator) => fs.statSync(locator).size)
-  // A record gets the size that was shown after its call has returned.
-  await until(() => locators.every((locator) => read(recordPathOf(locator)).includes('"shownBytes"')))
+  for (const command of ['make 1', 'make 1', 'ls 0']) shown.push(await shownBy('bash', { command }))
+  const sizes = shown.map((text) => fs.statSync(locatorIn(text)).size)
   plant(root, { bytes: 77 })
   const stats = (...more) => cli(['stats', '--root', root, ...more])
   t.like((await stats('--json')).json, {
