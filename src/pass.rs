@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::pool::{JobQueue, Reply};
-use crate::preview::{Preview, Sink};
+use crate::preview::{Preview, SharedBlock, Sink};
 use crate::store::{self, Request, Save, Saved};
 use crate::text::{Block, Encoder, Text};
 
@@ -153,7 +153,7 @@ impl Pass {
         let quick = self.unstarted.take_if(|sink| sink.is_quick_over(&rest));
         self.preview_on_pool();
         let end_preview = move |mut sink: Box<dyn Sink>| {
-            sink.write(&rest);
+            sink.write(&(rest as SharedBlock));
             sink.finish()
         };
         let previewing = self.preview.take().map(|preview| preview.finish(end_preview.clone()));
@@ -208,7 +208,10 @@ impl Pass {
         let file = self.file.as_ref().filter(|_| !self.is_file_full);
         self.in_flight.push_back(Receipt {
             file: file.map(|file| file.run(move |save| save.write(&same, least_to_come))),
-            preview: self.preview.as_ref().map(|preview| preview.run(move |sink| sink.write(&block))),
+            preview: self
+                .preview
+                .as_ref()
+                .map(|preview| preview.run(move |sink| sink.write(&(block as SharedBlock)))),
         });
     }
 
@@ -257,7 +260,7 @@ mod tests {
     fn the_spill_stands_though_its_preview_fails() {
         struct Broken;
         impl Sink for Broken {
-            fn write(&mut self, _: &[u8]) {
+            fn write(&mut self, _: &SharedBlock) {
                 panic!("on purpose")
             }
             fn finish(self: Box<Self>) -> Box<dyn Preview> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dsh_spill_digest::{Digest, Helper, Hints, MAX_ROOM, Options, Stderr};
+use dsh_spill_digest::{Digest, Hints, MAX_ROOM, Options, Stderr};
 use napi::JsString;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
@@ -11,7 +11,6 @@ use super::arguments::Fields;
 use super::errors::invalid_value;
 use super::js;
 use super::tasks::in_background;
-use crate::pool;
 use crate::preview::{Ends, NoPreview, OrEnds, Preview, Shown, Sink};
 
 #[napi(object, object_from_js = false, object_to_js = false)]
@@ -45,8 +44,7 @@ pub(super) fn sink_of(env: &Env, options: Unknown) -> Result<Box<dyn Sink>> {
         "ends" => Ok(Box::new(Ends::new(max_room))),
         "digest" => {
             let (auto, hints) = (options.flag("auto")?, hints_of(&options)?);
-            let helper: Option<Helper> = Some(|job| drop(pool::run(job)));
-            let digest = Digest::new(Options { max_room, auto, hints, helper, ..Options::default() });
+            let digest = Digest::new(Options { max_room, auto, hints, ..Options::default() });
             Ok(Box::new(OrEnds::new(digest, max_room.min(MAX_ROOM))))
         }
         _ => Err(invalid_value(env, "preview", "must be 'ends' or 'digest'")),

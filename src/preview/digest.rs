@@ -2,7 +2,8 @@
 
 use dsh_spill_digest::{Digest, Digested};
 
-use super::sink::{Preview, Shown, Sink};
+use super::sink::{Preview, SharedBlock, Shown, Sink};
+use crate::pool;
 
 /// A digest costs about as much for a row as for so many bytes.
 const BYTES_OF_A_ROW: usize = 64;
@@ -10,8 +11,8 @@ const BYTES_OF_A_ROW: usize = 64;
 const MAX_QUICK_BYTES: usize = 320 << 10;
 
 impl Sink for Digest {
-    fn write(&mut self, block: &[u8]) {
-        self.write(block);
+    fn write(&mut self, block: &SharedBlock) {
+        self.write_helped(block, |job| drop(pool::run(job)));
     }
 
     fn exited(&mut self, code: i32) {

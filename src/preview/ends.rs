@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::sink::{Preview, Shown, Sink};
+use super::sink::{Preview, SharedBlock, Shown, Sink};
 use crate::retain::{Retained, Window};
 use crate::text::{Text, is_continuation, lossy};
 
@@ -12,6 +12,7 @@ const ELLIPSIS: &str = "…";
 /// A character on each side of the marker.
 const MIN_CUT_BUDGET: usize = 8;
 
+#[derive(Clone)]
 pub struct Ends {
     window: Window,
     newlines: u64,
@@ -61,8 +62,8 @@ impl Ends {
 }
 
 impl Sink for Ends {
-    fn write(&mut self, block: &[u8]) {
-        self.push(Text::Bytes(block), 0);
+    fn write(&mut self, block: &SharedBlock) {
+        self.push(Text::Bytes((**block).as_ref()), 0);
     }
 
     fn finish(self: Box<Self>) -> Box<dyn Preview> {

@@ -1,21 +1,29 @@
 //! Shows the ends of a text if the preview that was asked for panics, whether it is reading or writing.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::ends::Ends;
-use super::sink::{Preview, Shown, Sink};
+use super::sink::{Preview, SharedBlock, Shown, Sink};
+use crate::text::Text;
 
 pub struct OrEnds<First> {
     /// `None` once it has panicked while it read.
     first: Option<First>,
-    ends: Box<Ends>,
+    ends: Ends,
+    /// The latest block is given to `ends` only once they are needed or another has come, which saves copying it.
+    latest: Option<SharedBlock>,
     failure: OnceLock<String>,
 }
 
 impl OrEnds<Box<dyn Sink>> {
     pub fn new(first: impl Sink + 'static, max_room: usize) -> Self {
-        Self { first: Some(Box::new(first)), ends: Box::new(Ends::new(max_room)), failure: OnceLock::new() }
+        Self {
+            first: Some(Box::new(first)),
+            ends: Ends::new(max_room),
+            latest: None,
+            failure: OnceLock::new(),
+        }
     }
 }
 
@@ -31,8 +39,10 @@ fn attempt<T>(failure: &OnceLock<String>, work: impl FnOnce() -> T) -> Option<T>
 }
 
 impl Sink for OrEnds<Box<dyn Sink>> {
-    fn write(&mut self, block: &[u8]) {
-        self.ends.write(block);
+    fn write(&mut self, block: &SharedBlock) {
+        if let Some(before) = self.latest.replace(Arc::clone(block)) {
+            self.ends.push(Text::Bytes((*before).as_ref()), (**block).as_ref().len());
+        }
         self.first.take_if(|first| attempt(&self.failure, || first.write(block)).is_none());
     }
 
@@ -45,10 +55,11 @@ impl Sink for OrEnds<Box<dyn Sink>> {
     }
 
     fn finish(self: Box<Self>) -> Box<dyn Preview> {
-        let Self { first, ends, failure } = *self;
+        let Self { first, ends, latest, failure } = *self;
         Box::new(OrEnds {
             first: first.and_then(|first| attempt(&failure, || first.finish())),
             ends,
+            latest,
             failure,
         })
     }
@@ -58,13 +69,17 @@ impl OrEnds<Box<dyn Preview>> {
     fn ask<T>(&self, question: impl Fn(&dyn Preview) -> T) -> T {
         let answer =
             self.first.as_ref().and_then(|first| attempt(&self.failure, || question(first.as_ref())));
-        answer.unwrap_or_else(|| question(self.ends.as_ref()))
+        answer.unwrap_or_else(|| {
+            let mut ends = self.ends.clone();
+            self.latest.iter().for_each(|block| ends.write(block));
+            question(&ends)
+        })
     }
 }
 
 impl Preview for OrEnds<Box<dyn Preview>> {
     fn bytes(&self) -> u64 {
-        self.ends.bytes()
+        self.ends.bytes() + self.latest.as_ref().map_or(0, |block| (**block).as_ref().len() as u64)
     }
 
     fn lines(&self) -> u64 {
@@ -96,7 +111,7 @@ mod tests {
     struct Broken(&'static str);
 
     impl Sink for Broken {
-        fn write(&mut self, _: &[u8]) {
+        fn write(&mut self, _: &SharedBlock) {
             assert!(self.0 != "write", "in {}", self.0);
         }
 
@@ -128,7 +143,7 @@ mod tests {
     fn a_panic_in_any_step_gives_the_ends_and_is_told() {
         for step in ["write", "finish", "render"] {
             let mut sink = Box::new(OrEnds::new(Broken(step), 60));
-            (1..=99).for_each(|n| sink.write(format!("line {n}\n").as_bytes()));
+            (1..=99).for_each(|n| sink.write(&(Arc::new(format!("line {n}\n")) as SharedBlock)));
             let preview = sink.finish();
             let shown = preview.render(60, None).text;
             assert!(shown.starts_with("line 1\n[... lines 2-") && shown.ends_with("\nline 99\n"), "{shown}");

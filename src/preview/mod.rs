@@ -7,4 +7,4 @@ mod sink;
 
 pub use ends::Ends;
 pub use fallback::OrEnds;
-pub use sink::{NoPreview, Preview, Shown, Sink};
+pub use sink::{NoPreview, Preview, SharedBlock, Shown, Sink};

@@ -1,11 +1,11 @@
 //! The seam between the pass and a kind of preview, which knows nothing of files, threads or JS.
 
-pub use dsh_spill_digest::Shown;
+pub use dsh_spill_digest::{SharedBlock, Shown};
 
 /// Watches a text go by, in memory that does not grow with the text.
 pub trait Sink: Send {
     /// A block may end anywhere, and need not be valid UTF-8.
-    fn write(&mut self, block: &[u8]);
+    fn write(&mut self, block: &SharedBlock);
 
     /// The text is the output of a command that has now ended so.
     fn exited(&mut self, _code: i32) {}

@@ -31,6 +31,12 @@ impl Deref for Block {
     }
 }
 
+impl AsRef<[u8]> for Block {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
 impl DerefMut for Block {
     fn deref_mut(&mut self) -> &mut Vec<u8> {
         &mut self.0

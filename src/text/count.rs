@@ -1,13 +1,21 @@
 //! Counts over UTF-16 in one pass. The compiler vectorises each for several CPUs, and one is picked at run time.
 
-use multiversion::multiversion;
+use fearless_simd::{Level, dispatch};
 
 /// Counters as narrow as the units keep the vectors full, and runs this short cannot overflow them.
 const RUN_UNITS: usize = 16 << 10;
 
 /// The length in UTF-8, with a lone surrogate as U+FFFD.
-#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
 pub fn utf8_len(units: &[u16]) -> usize {
+    dispatch!(Level::new(), _ => count_utf8_bytes(units))
+}
+
+pub fn newlines(units: &[u16]) -> usize {
+    dispatch!(Level::new(), _ => count_newlines(units))
+}
+
+#[inline(always)]
+fn count_utf8_bytes(units: &[u16]) -> usize {
     let (mut bytes, mut any_surrogate) = (units.len(), false);
     for run in units.chunks(RUN_UNITS) {
         let (mut extra, mut least) = (0u16, u16::MAX);
@@ -28,8 +36,8 @@ pub fn utf8_len(units: &[u16]) -> usize {
     bytes
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
-pub fn newlines(units: &[u16]) -> usize {
+#[inline(always)]
+fn count_newlines(units: &[u16]) -> usize {
     let mut count = 0;
     for run in units.chunks(RUN_UNITS) {
         count += usize::from(run.iter().map(|&unit| u16::from(unit == 0x0A)).sum::<u16>());

@@ -53,8 +53,9 @@ mod digest;
 
 pub use digest::Digest;
 pub use digested::{Digested, Shown};
-pub use options::{Helper, Options};
+pub use options::Options;
 pub use propose::Weights;
+pub use relay::{Helper, SharedBlock};
 pub use room::MAX_ROOM;
 pub use text::hints::{Hints, Stderr};
 

@@ -3,9 +3,6 @@
 use crate::propose::Weights;
 use crate::text::hints::Hints;
 
-/// Runs a job on another thread, at some time or never.
-pub type Helper = fn(Box<dyn FnOnce() + Send>);
-
 /// What a digest is made for.
 #[derive(Clone, Default)]
 pub struct Options {
@@ -15,8 +12,6 @@ pub struct Options {
     pub auto: bool,
     /// What the caller knows of the text.
     pub hints: Hints,
-    /// It shares the work on a long text. The digest is the same without one.
-    pub helper: Option<Helper>,
     /// Only the fitter has reason to change them.
     pub weights: Weights,
 }

@@ -3,15 +3,15 @@
 use crate::options::Options;
 use crate::propose::{Candidates, Outcome, Weights};
 use crate::read::Text;
+use crate::read::glance::Glance;
 use crate::select::needed;
-use crate::text::key::Shape;
-use crate::text::split::Fresh;
+use crate::text::split::{Fresh, Splitter};
 
 /// The pieces may take so much more memory than those that were kept the last time.
 const WINDOW_BYTES: usize = 3 << 20;
 
 pub struct Window {
-    pub text: Text,
+    text: Text,
     max_memory: usize,
     max_room: usize,
     weights: Weights,
@@ -26,9 +26,23 @@ impl Window {
         Self { text, max_memory: WINDOW_BYTES + 2 * max_room, max_room: *max_room, weights: weights.clone() }
     }
 
+    pub fn read(&mut self, splitter: &mut Splitter, block: &[u8]) {
+        splitter.write(block, &mut |fresh| self.take(fresh));
+    }
+
+    pub fn finish(mut self, mut splitter: Splitter) -> Text {
+        self.text.lines = splitter.finish(&mut |fresh| self.take(fresh));
+        self.text.settle(true);
+        self.text
+    }
+
+    fn take(&mut self, fresh: &Fresh) {
+        self.push(fresh, &Glance::at(fresh));
+    }
+
     #[inline]
-    pub fn push(&mut self, fresh: &Fresh, shape: &Shape) {
-        self.text.push(fresh, shape);
+    pub fn push(&mut self, fresh: &Fresh, glance: &Glance) {
+        self.text.push(fresh, glance);
         if self.text.pieces.memory() > self.max_memory {
             self.thin();
         }

@@ -3,12 +3,32 @@
 
 use std::ops::RangeInclusive;
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, mask8x64, u8x64};
 
 pub const LANES: usize = 64;
 
-pub struct Lanes {
-    vectors: [u8x16; LANES / 16],
+/// The instructions that every processor of the target has.
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(target_arch = "aarch64")]
+type Baseline = fearless_simd::Neon;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+type Baseline = fearless_simd::Fallback;
+
+#[inline(always)]
+fn baseline() -> Baseline {
+    #[cfg(target_arch = "x86_64")]
+    return Level::baseline().as_sse2().expect("x86-64 has SSE2");
+    #[cfg(target_arch = "aarch64")]
+    return Level::baseline().as_neon().expect("AArch64 has Neon");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    Baseline::new()
+}
+
+#[derive(Clone, Copy)]
+pub struct Lanes<S: Simd = Baseline> {
+    bytes: u8x64<S>,
     /// Which lanes hold a byte of the text.
     pub filled: u64,
 }
@@ -23,9 +43,20 @@ impl Lanes {
     /// The first so many bytes of `buffer`. It is quickest where the buffer has [`LANES`] bytes or more.
     #[inline(always)]
     pub fn of_first(buffer: &[u8], length: usize) -> Self {
-        let bytes = padded::<LANES>(buffer);
-        let vectors = std::array::from_fn(|nth| u8x16::new(bytes.as_chunks().0[nth]));
-        Self { vectors, filled: !u64::MAX.unbounded_shl(length.min(LANES) as u32) }
+        Self::with(baseline(), buffer, length)
+    }
+}
+
+impl<S: Simd> Lanes<S> {
+    /// As [`Lanes::of_first`], for a loop that is worth compiling for each kind of processor.
+    #[inline(always)]
+    pub fn with(simd: S, buffer: &[u8], length: usize) -> Self {
+        let bytes = with_padding::<LANES, _>(
+            buffer,
+            #[inline(always)]
+            |bytes| u8x64::from_slice(simd, bytes),
+        );
+        Self { bytes, filled: if length < LANES { !(u64::MAX << length) } else { u64::MAX } }
     }
 
     #[inline(always)]
@@ -35,55 +66,64 @@ impl Lanes {
 
     #[inline(always)]
     pub fn within(&self, range: RangeInclusive<u8>) -> u64 {
-        let (least, span) = (u8x16::splat(*range.start()), u8x16::splat(range.end() - range.start()));
-        self.test(|vector| (vector - least).min(span).simd_eq(vector - least))
+        // With the least moved to -128, one signed comparison tests both ends.
+        let moved: fearless_simd::i8x64<S> = (self.bytes + 0x80u8.wrapping_sub(*range.start())).bitcast();
+        self.bits(moved.simd_lt(((range.end() - range.start() + 1) ^ 0x80) as i8))
     }
 
     #[inline(always)]
     pub fn equal(&self, byte: u8) -> u64 {
-        self.test(|vector| vector.simd_eq(u8x16::splat(byte)))
+        self.bits(self.bytes.simd_eq(byte))
+    }
+
+    #[inline(always)]
+    pub fn same_as(&self, other: &Self) -> u64 {
+        self.bits(self.bytes.simd_eq(other.bytes))
     }
 
     /// Quicker than asking of each.
     #[inline(always)]
     pub fn any_of<const N: usize>(&self, bytes: [u8; N]) -> u64 {
-        self.test(|vector| {
-            bytes.iter().fold(u8x16::splat(0), |any, &byte| any | vector.simd_eq(u8x16::splat(byte)))
-        })
+        let mut any = self.bytes.simd_eq(bytes[0]);
+        for &byte in &bytes[1..] {
+            any |= self.bytes.simd_eq(byte);
+        }
+        self.bits(any)
     }
 
     #[inline(always)]
     pub fn letters(&self) -> u64 {
-        let lower_case = self.vectors.map(|vector| vector | u8x16::splat(0x20));
-        Self { vectors: lower_case, ..*self }.within(b'a'..=b'z')
+        Self { bytes: self.bytes | 0x20, ..*self }.within(b'a'..=b'z')
     }
 
-    /// A tab does not count as one.
+    /// A tab does not count as one, and DEL does.
     #[inline(always)]
     pub fn controls(&self) -> u64 {
-        let is_low = |vector: u8x16| vector.min(u8x16::splat(0x1F)).simd_eq(vector);
-        self.test(|vector| is_low(vector) & !vector.simd_eq(u8x16::splat(b'\t')))
+        self.bits(self.bytes.simd_le(0x1F) ^ self.bytes.simd_eq(b'\t') | self.bytes.simd_eq(0x7F))
     }
 
     #[inline(always)]
     pub fn beyond_ascii(&self) -> u64 {
-        self.test(|vector| vector)
+        self.within(0x80..=0xFF)
     }
 
     #[inline(always)]
-    fn test(&self, top_bits: impl Fn(u8x16) -> u8x16) -> u64 {
-        let add = |bits, &vector| bits << 16 | u64::from(top_bits(vector).to_bitmask());
-        self.vectors.iter().rev().fold(0, add) & self.filled
+    fn bits(&self, mask: mask8x64<S>) -> u64 {
+        mask.to_bitmask() & self.filled
     }
 }
 
-/// The start of `text`, with zeros after it if it is short.
-#[inline]
-pub fn padded<const BYTES: usize>(text: &[u8]) -> [u8; BYTES] {
-    text.first_chunk().copied().unwrap_or_else(|| {
-        let mut bytes = [0; BYTES];
-        bytes[..text.len()].copy_from_slice(text);
-        bytes
+/// Has `read` look at the start of `text`, with zeros after it if it is short.
+#[inline(always)]
+pub fn with_padding<const BYTES: usize, T>(text: &[u8], read: impl FnOnce(&[u8; BYTES]) -> T) -> T {
+    let mut copy;
+    read(match text.first_chunk() {
+        Some(bytes) => bytes,
+        None => {
+            copy = [0; BYTES];
+            copy[..text.len()].copy_from_slice(text);
+            &copy
+        }
     })
 }
 
@@ -97,31 +137,66 @@ pub fn starts_with_any(text: &[u8], starts: &[&str]) -> bool {
 const STEP: usize = LANES - 2;
 const IN_STEP: u64 = (1 << STEP) - 1;
 
+/// What `questions` pick out of the stretch from `start` on, in the first `length` bytes of `buffer`.
+#[inline(always)]
+fn ask_at<const N: usize>(
+    (buffer, length): (&[u8], usize),
+    start: usize,
+    questions: impl Fn(&Lanes) -> [u64; N],
+) -> [u64; N] {
+    // The last lanes are read back from the end, which saves copying them.
+    let back = start.saturating_sub(buffer.len().saturating_sub(LANES));
+    questions(&Lanes::of_first(&buffer[start - back..], length - start + back))
+        .map(|positions| positions >> back & IN_STEP)
+}
+
 /// How many positions in `text` each of `questions` picks out.
 #[inline]
 pub fn count<const N: usize>(text: &[u8], questions: impl Fn(&Lanes) -> [u64; N]) -> [usize; N] {
-    let mut counts = [0; N];
-    for start in (0..text.len()).step_by(STEP) {
-        for (count, positions) in counts.iter_mut().zip(questions(&Lanes::of(&text[start..]))) {
-            *count += (positions & IN_STEP).count_ones() as usize;
+    let (mut counts, mut start) = ([0; N], 0);
+    while start < text.len() {
+        for (count, positions) in counts.iter_mut().zip(ask_at((text, text.len()), start, &questions)) {
+            *count += positions.count_ones() as usize;
         }
+        start += STEP;
     }
     counts
 }
 
+#[inline(always)]
+pub fn any(text: &[u8], question: impl Fn(&Lanes) -> u64) -> bool {
+    positions(text, question).next().is_some()
+}
+
 /// The positions in `text` that `question` picks out, in order.
-#[inline]
+#[inline(always)]
 pub fn positions(text: &[u8], question: impl Fn(&Lanes) -> u64) -> impl Iterator<Item = usize> {
+    positions_in(text, text.len(), question)
+}
+
+/// The same, in the first so many bytes of `buffer`.
+#[inline(always)]
+pub fn positions_in(
+    buffer: &[u8],
+    length: usize,
+    question: impl Fn(&Lanes) -> u64,
+) -> impl Iterator<Item = usize> {
     let (mut positions, mut next) = (0u64, 0);
-    std::iter::from_fn(move || {
-        while positions == 0 {
-            positions = question(&Lanes::of(text.get(next..).filter(|rest| !rest.is_empty())?)) & IN_STEP;
-            next += STEP;
-        }
-        let first = next - STEP + positions.trailing_zeros() as usize;
-        positions &= positions - 1;
-        Some(first)
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while positions == 0 {
+                if next >= length {
+                    return None;
+                }
+                [positions] = ask_at((buffer, length), next, |lanes| [question(lanes)]);
+                next += STEP;
+            }
+            let first = next - STEP + positions.trailing_zeros() as usize;
+            positions &= positions - 1;
+            Some(first)
+        },
+    )
 }
 
 /// The same, from the last to the first.

@@ -145,7 +145,7 @@ impl<'a> Page<'a> {
     fn add(&mut self, at: usize, reason: u8) {
         let (pieces, piece) = (&self.text.pieces, &self.text.pieces.list[at]);
         let has = |at: Option<usize>| at.is_some_and(|at| self.has(at));
-        let (mut more, mut less) = (Visible(pieces.text(at)).bytes(), 0);
+        let (mut more, mut less) = (Visible::bytes_of(pieces, at), 0);
         if piece.is(Traits::GOES_ON) && !has(pieces.next(at)) {
             more += cut_bytes(piece);
         }
@@ -191,7 +191,8 @@ impl<'a> Page<'a> {
     fn has_all(&self, at: usize, count: usize) -> bool {
         count > 0
             && self.has(at)
-            && self.text.pieces.below(at).take(count - 1).filter(|&next| self.has(next)).count() == count - 1
+            && self.text.pieces.below(at).take(count - 1).take_while(|&next| self.has(next)).count()
+                == count - 1
     }
 
     /// Drops the notes whose pieces have come to be shown.

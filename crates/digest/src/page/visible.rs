@@ -1,26 +1,34 @@
 //! Text with a visible stand-in for each control character but the tab, and for what is not UTF-8.
 
 use std::fmt::{self, Display, Write};
+use std::io;
 
 use dsh_spill_scan::utf8::lossy;
+
+use crate::read::pieces::Pieces;
+use crate::text::Traits;
+
+const MAY_NEED_STAND_INS: Traits = Traits::HAS_CONTROLS.union(Traits::BEYOND_ASCII);
 
 pub struct Visible<'a>(pub &'a [u8]);
 
 impl Visible<'_> {
+    /// The size of a piece on the page.
     #[inline]
-    pub fn bytes(&self) -> usize {
-        if is_printable(self.0) {
-            self.0.len()
+    pub fn bytes_of(pieces: &Pieces, at: usize) -> usize {
+        let text = Visible(pieces.text(at));
+        if pieces.list[at].is(MAY_NEED_STAND_INS) {
+            text.clean().map_or_else(|| text.to_string().len(), str::len)
         } else {
-            self.clean().map_or_else(|| self.to_string().len(), str::len)
+            text.0.len()
         }
     }
 
     #[inline]
-    pub fn push_to(&self, out: &mut String) {
-        match self.clean() {
-            Some(clean) => out.push_str(clean),
-            None => _ = write!(out, "{self}"),
+    pub fn write_piece(pieces: &Pieces, at: usize, out: &mut Vec<u8>) {
+        match pieces.list[at].is(MAY_NEED_STAND_INS) {
+            true => _ = io::Write::write_fmt(out, format_args!("{}", Visible(pieces.text(at)))),
+            false => out.extend_from_slice(pieces.text(at)),
         }
     }
 
@@ -33,11 +41,6 @@ impl Visible<'_> {
             .ok()
             .filter(|_| !self.0.iter().fold(false, |any, &byte| any | is_suspect(byte)))
     }
-}
-
-#[inline]
-fn is_printable(text: &[u8]) -> bool {
-    text.iter().fold(true, |all, &byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\t')))
 }
 
 impl Display for Visible<'_> {

@@ -1,7 +1,9 @@
 //! Writes a page out: its notes, and its pieces in their order, with a marker for each gap.
 
-use std::fmt::Write;
+use std::io::Write;
 use std::ops::RangeInclusive;
+
+use dsh_spill_scan::utf8::lossy;
 
 use super::notes::{Count, Place};
 use super::visible::Visible;
@@ -20,7 +22,7 @@ pub struct Written {
 impl Page<'_> {
     /// In no more than `room` bytes, which it must fit. With `explains`, each line has its number and its reason.
     pub fn write(&self, room: usize, explains: bool) -> Written {
-        let (pieces, mut out) = (&self.text.pieces, String::with_capacity(self.used() + 256));
+        let (pieces, mut out) = (&self.text.pieces, Vec::with_capacity(self.used() + 256));
         let mut notes: Vec<_> =
             self.notes.iter().filter(|note| !self.has_all(note.anchor, note.stands_for)).collect();
         let keeps_order = |place| matches!(place, Place::About | Place::Counts | Place::Tallies);
@@ -40,29 +42,41 @@ impl Page<'_> {
                 && piece.oddity.is_none()
                 && self.text.kind(at).0.count > self.text.usual.count / 2
         };
-        let first_usual = shown.clone().find(is_example);
+        let first_usual = (self.text.usual.count > 0).then(|| shown.clone().find(is_example)).flatten();
         for at in shown.map(Some).chain([None]) {
             let piece = at.map(|at| &pieces.list[at]);
+            // Most pieces are whole lines that follow another.
+            if let (Some(at), Some(piece), Some(last)) =
+                (at, piece, before.map(|before| &pieces.list[before]))
+                && piece.line == last.line + 1
+                && !(piece.traits | last.traits).intersects(Traits::CONTINUES | Traits::GOES_ON)
+                && !explains
+            {
+                out.push(b'\n');
+                Visible::write_piece(pieces, at, &mut out);
+                (source_bytes, before) = (source_bytes + 1 + u64::from(piece.length), Some(at));
+                continue;
+            }
             let is_cut = before.is_some_and(|before| {
                 pieces.list[before].is(Traits::GOES_ON) && (at.is_none() || pieces.next(before) != at)
             });
             if let Some(before) = before.map(|before| &pieces.list[before]).filter(|_| is_cut) {
                 let goes_on =
                     at.and_then(|at| pieces.opener_of(at)).is_some_and(|opener| opener <= before.id);
-                out.extend([
-                    if before.is(Traits::ENDS_IN_STRING) && !goes_on { STRING_CUT } else { "" },
-                    PART_OMITTED,
-                ]);
+                let closing = if before.is(Traits::ENDS_IN_STRING) && !goes_on { STRING_CUT } else { "" };
+                let _ = write!(out, "{closing}{PART_OMITTED}");
             }
             if piece.is_some_and(|piece| piece.is(Traits::CONTINUES)) {
-                out.push_str(if piece.is_some_and(|piece| piece.is(Traits::AFTER_CR)) { "\r\n" } else { "" });
+                if piece.is_some_and(|piece| piece.is(Traits::AFTER_CR)) {
+                    out.extend(b"\r\n");
+                }
             } else {
                 if let Some(before) = before {
                     out.truncate(out.len() - usize::from(is_cut));
                     if explains {
                         let _ = write!(out, "  <- {}", self.reasons[usize::from(self.shown[before]) - 1]);
                     }
-                    out.push('\n');
+                    out.push(b'\n');
                     source_bytes += u64::from(!is_cut);
                 }
                 let gap = before.map_or(1, |before| pieces.list[before].line + 1)
@@ -78,13 +92,13 @@ impl Page<'_> {
                 }
             }
             if let Some(at) = at {
-                Visible(pieces.text(at)).push_to(&mut out);
+                Visible::write_piece(pieces, at, &mut out);
                 source_bytes +=
                     pieces.text(at).len() as u64 + u64::from(pieces.list[at].is(Traits::AFTER_CR));
             }
             before = at;
         }
-        Written { text: out, source_bytes }
+        Written { text: lossy(&out).into_owned(), source_bytes }
     }
 
     /// `around` are the pieces on either side of the gap, and `usual` is one that is shown and that the text repeats.
@@ -94,7 +108,7 @@ impl Page<'_> {
         around: [Option<usize>; 2],
         usual: Option<usize>,
         spare: &mut usize,
-        out: &mut String,
+        out: &mut Vec<u8>,
     ) {
         let (first, last) = gap.into_inner();
         let _ = if first == last {
@@ -114,36 +128,36 @@ impl Page<'_> {
             let remark = format!(", {count} like line {}", self.text.pieces.list[usual].line);
             if repeats >= MIN_REPEATS && u64::from(repeats) * 2 > last - first && remark.len() <= *spare {
                 *spare -= remark.len();
-                out.push_str(&remark);
+                out.extend(remark.as_bytes());
             }
         }
-        out.push_str(" ...]\n");
+        out.extend(b" ...]\n");
     }
 
     /// Writes the first of the `notes`, as far as they speak of that line or an earlier one, and leaves the others.
-    fn write_index(&self, notes: &mut &[&Placed], line: u64, out: &mut String) {
+    fn write_index(&self, notes: &mut &[&Placed], line: u64, out: &mut Vec<u8>) {
         let count = notes.partition_point(|note| self.text.pieces.list[note.anchor].line <= line);
         let mut due = notes.split_off(..count).unwrap_or_default().to_vec();
         due.sort_by_key(|note| note.place);
         self.write_notes(&due, out);
     }
 
-    fn write_notes(&self, notes: &[&Placed], out: &mut String) {
+    fn write_notes(&self, notes: &[&Placed], out: &mut Vec<u8>) {
         for notes in notes.chunk_by(|a, b| a.place == b.place && a.place.list_opening().is_some()) {
             let (opening, mut row_bytes) = (notes[0].place.list_opening().unwrap_or_default(), 0);
             for note in notes {
                 if row_bytes >= LIST_ROW_BYTES {
-                    out.push_str(" ...]\n");
+                    out.extend(b" ...]\n");
                     row_bytes = 0;
                 }
-                out.extend(if row_bytes == 0 { ["[... ", opening] } else { [", ", ""] });
+                let _ = if row_bytes == 0 { write!(out, "[... {opening}") } else { write!(out, ", ") };
                 if row_bytes == 0 && note.place == Place::Json {
                     let _ = write!(out, "{}: ", self.text.pieces.list[note.anchor].line);
                 }
-                out.push_str(&self.written_notes[note.written.clone()]);
+                out.extend(self.written_notes[note.written.clone()].as_bytes());
                 row_bytes += note.written.len() + ", ".len();
             }
-            out.push_str(" ...]\n");
+            out.extend(b" ...]\n");
         }
     }
 

@@ -30,14 +30,15 @@ pub fn propose(text: &Text, outcome: Outcome, out: &mut Vec<Candidate>) {
         text.closing_markers().chain(between).chain((0..pieces.list.len().min(1)).filter(is_marker));
     out.extend(markers.map(|at| Candidate::piece(text, at, "a marker of the shell", Tier::Markers, 1.0)));
 
-    let with_role = |role| (0..pieces.list.len()).filter(move |&at| pieces.list[at].role == role);
+    let (mut banners, mut commands): (Vec<_>, Vec<_>) = pieces
+        .such_that(|piece| matches!(piece.role, Role::Banner | Role::Command))
+        .partition(|&at| pieces.list[at].role == Role::Banner);
     // Of commands in a row, only the last has printed anything.
     let has_output = |&at: &usize| {
         text.census.commands <= FEW_COMMANDS as u64
             || pieces.next(at).is_none_or(|next| pieces.list[next].role != Role::Command)
     };
-    let (mut banners, commands): (Vec<_>, Vec<_>) =
-        (with_role(Role::Banner).collect(), with_role(Role::Command).filter(has_output).collect());
+    commands.retain(has_output);
     if commands.len() <= FEW_COMMANDS || !outcome.is_failed_log {
         banners.extend(commands);
     }

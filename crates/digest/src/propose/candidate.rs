@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::best_first::best_first;
 use crate::page::Why;
 use crate::page::notes::Note;
 use crate::read::Text;
@@ -92,26 +93,17 @@ impl<'a> Candidate<'a> {
 
 /// Lowers the worth of each further candidate of a group, and returns the indices of all, from the best down.
 pub fn order(candidates: &mut [Candidate]) -> Vec<usize> {
-    // No worth is negative, so their bits are in order. Of two that are worth the same, the earlier comes first.
-    let key_of =
-        |(at, candidate): (usize, &Candidate)| u64::from(!candidate.worth.to_bits()) << 32 | at as u64;
-    let in_order = |mut keys: Vec<u64>| {
-        keys.sort_unstable();
-        keys.into_iter().map(|key| key as u32 as usize)
-    };
     let mut given = HashMap::<Key, f32>::default();
-    for at in in_order(
-        candidates
-            .iter()
-            .enumerate()
-            .filter(|(_, candidate)| candidate.group.is_some())
-            .map(key_of)
-            .collect(),
-    ) {
+    let worths: Vec<_> = (0..)
+        .zip(&*candidates)
+        .filter(|(_, each)| each.group.is_some())
+        .map(|(at, each)| (at, each.worth))
+        .collect();
+    for at in best_first(worths.into_iter()) {
         let Candidate { group: Some(group), worth, bytes, .. } = &mut candidates[at] else { continue };
         let given = given.entry(group.key).or_default();
         *worth /= 1.0 + *given / group.half_bytes;
         *given += *bytes as f32;
     }
-    in_order(candidates.iter().enumerate().map(key_of).collect()).collect()
+    best_first(candidates.iter().map(|candidate| candidate.worth).enumerate()).collect()
 }

@@ -3,6 +3,7 @@
 
 mod asked;
 mod banners;
+mod best_first;
 mod candidate;
 mod counts;
 mod hunks;

@@ -10,7 +10,7 @@ use super::ranked::Ranking;
 use super::records::{changed_lines, example, heads_trace, is_in_library, own_place_above, record};
 use super::{Outcome, counts};
 use crate::read::Text;
-use crate::read::pieces::Role;
+use crate::read::pieces::{Piece, Role};
 use crate::text::Traits;
 use crate::text::clues::first_failure;
 use crate::text::cuts::quote_of;
@@ -48,7 +48,8 @@ pub fn propose<'a>(text: &'a Text, outcome: Outcome, ranking: &mut Ranking, out:
     }
     let mut messages = IndexMap::<Key, Message, RandomState>::default();
     let mut of_families = HashMap::<Key, u32>::default();
-    let mut told: Vec<_> = (0..pieces.list.len()).filter(|&at| tells_why(text, at)).collect();
+    let may_tell = |piece: &Piece| piece.role != Role::None || piece.is(Traits::REPORTS | Traits::HAS_CODE);
+    let mut told: Vec<_> = pieces.such_that(may_tell).filter(|&at| tells_why(text, at)).collect();
     // Two tests may have one message, and differ in what they got.
     let of_tests =
         told.iter().filter(|&&at| matches!(pieces.list[at].role, Role::Message | Role::Expectation));

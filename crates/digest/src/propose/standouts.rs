@@ -40,6 +40,11 @@ pub fn propose(text: &Text, outcome: Outcome, out: &mut Vec<Candidate>) {
         {
             continue;
         }
+        let is_plain_repeat =
+            piece.ordinal >= COMMON_LINES && !piece.is(Traits::HAS_CLUES | Traits::OUT_OF_TABLE);
+        if is_plain_repeat && piece.oddity.is_none() {
+            continue;
+        }
         let ((kind, family), line) = (text.kind(at), text.pieces.text(at));
         if let Some(oddity) = piece.oddity {
             let worth = worth_of(oddity, piece) * if kind.clues.is_pass { 0.25 } else { scale };

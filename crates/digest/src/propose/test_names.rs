@@ -23,7 +23,8 @@ pub fn propose<'a>(text: &'a Text, out: &mut Vec<Candidate<'a>>) {
     // A runner may name each test three times over. Its list has the fullest names, and its verdicts the barest.
     const ROLES: [Role; 3] = [Role::ListedTest, Role::TestHeading, Role::TestVerdict];
     let (mut names, mut seen) = (ROLES.map(|_| Vec::new()), HashSet::default());
-    for (at, piece) in pieces.list.iter().enumerate().filter(|_| text.census.failures > 0) {
+    for at in pieces.such_that(|piece| piece.role != Role::None).take_while(|_| text.census.failures > 0) {
+        let piece = &pieces.list[at];
         let Some(names) = ROLES.iter().position(|&role| role == piece.role).map(|nth| &mut names[nth]) else {
             continue;
         };

@@ -7,6 +7,7 @@ use crate::text::look::find;
 /// A block goes on for so many pieces whatever they hold, and after that only while they look encoded.
 pub const MAX_UNSURE_PIECES: usize = 120;
 const MIN_ENCODED_BYTES: usize = 40;
+const DASHES: &[u8] = b"-----";
 
 #[derive(Default)]
 pub struct Armor {
@@ -47,12 +48,16 @@ impl Armor {
     }
 
     fn after_next_mark<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
-        let mark = match self.open {
-            None => "-----BEGIN ",
-            Some(_) if self.is_ending => "-----",
-            Some(_) => "-----END ",
+        let label = match self.open {
+            None => "BEGIN ",
+            Some(_) if self.is_ending => return find(text, DASHES).map(|at| &text[at + DASHES.len()..]),
+            Some(_) => "END ",
         };
-        find(text, mark).map(|at| &text[at + mark.len()..])
+        // A ruler has many dashes, and few letters.
+        let labels = memchr::memchr_iter(label.as_bytes()[0], text);
+        labels
+            .filter(|&at| text[..at].ends_with(DASHES))
+            .find_map(|at| text[at..].strip_prefix(label.as_bytes()))
     }
 
     /// Gives up on a block that has no end.

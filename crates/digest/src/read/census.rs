@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use dsh_spill_scan::lanes::positions;
+
 use super::kinds::{Kind, Kinds};
 use super::nesting::without_line_number;
 use super::pieces::{Piece, Pieces, Role};
@@ -44,8 +46,11 @@ impl Census {
     pub fn count(&mut self, piece: &Piece, bytes: usize, Kind { clues, .. }: &Kind) {
         self.pieces += 1;
         self.bytes += bytes as u64 + 1;
-        self.binary_bytes += if piece.is(Traits::BINARY) { bytes as u64 } else { 0 };
         self.styled += u64::from(piece.is(Traits::STYLED));
+        if !piece.is(Traits::HAS_CLUES | Traits::RED | Traits::BINARY) && piece.role == Role::None {
+            return;
+        }
+        self.binary_bytes += if piece.is(Traits::BINARY) { bytes as u64 } else { 0 };
         self.failures += u64::from(clues.severity == Severity::Failure || piece.is(Traits::RED));
         self.reports += u64::from(piece.is(Traits::REPORTS));
         self.verdicts += u64::from(piece.is(Traits::REPORTS) && clues.is_verdict);
@@ -73,7 +78,7 @@ impl Census {
                     || clues.is_warning && clues.has_location
                     || is_logged(text)
                     // The flags of a command that a build has echoed.
-                    || memchr::memmem::find_iter(text, b" -").nth(3).is_some()
+                    || positions(text, |lanes| lanes.equal(b' ') & lanes.equal(b'-') >> 1).nth(3).is_some()
                     || is_frame(text)
                     || is_snippet(text) && !text.trim_ascii_start().starts_with(b"| ")
                     || is_under(|above| above.is(Traits::REPORTS | Traits::HAS_CODE))

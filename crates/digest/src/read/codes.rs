@@ -41,7 +41,11 @@ impl Codes {
     pub fn read(&mut self, pieces: &mut Pieces, new: Range<usize>, kinds: &Kinds) {
         for at in new {
             let piece = &pieces.list[at];
-            let (clues, text, line) = (kinds.get(piece.kind).0.clues, pieces.text(at), piece.line);
+            let (text, line) = (pieces.text(at), piece.line);
+            if !piece.is(Traits::HAS_CLUES) && !matches!(text, [b'A'..=b'Z', b'A'..=b'Z' | b'0'..=b'9', ..]) {
+                continue;
+            }
+            let clues = kinds.get(piece.kind).0.clues;
             // After `In function 'f':`, a line that starts with a place is no value of a name.
             if piece.is(Traits::QUOTED | Traits::IN_JSON | Traits::ARMORED | Traits::CONTINUES)
                 || piece.is(Traits::LEANS) && !clues.has_location

@@ -4,7 +4,9 @@ mod armor;
 pub mod census;
 pub mod codes;
 pub mod diff;
+pub mod glance;
 pub mod json;
+mod keyed;
 pub mod kinds;
 pub mod matches;
 pub mod nesting;
@@ -21,6 +23,7 @@ use armor::{Armor, MAX_UNSURE_PIECES};
 use census::Census;
 use codes::{Codes, code_in};
 use diff::Diff;
+use glance::Glance;
 use json::Json;
 use kinds::{Family, Kind, Kinds};
 use matches::Matches;
@@ -34,10 +37,8 @@ use usual::Usual;
 use crate::text::Traits;
 use crate::text::clues::{Clues, is_report};
 use crate::text::command::Command;
-use crate::text::cuts::awaits_value;
 use crate::text::hints::{Hints, Stderr};
-use crate::text::key::Shape;
-use crate::text::look::{is_binary, is_blank, is_hit, is_indented};
+use crate::text::look::{is_hit, is_indented};
 use crate::text::shell;
 use crate::text::split::Fresh;
 use crate::text::words::Severity;
@@ -76,8 +77,9 @@ pub struct Text {
     oddities: Oddities,
     /// The index of the first piece that [`Self::settle`] has not had.
     settled: usize,
-    /// Of the last piece, only the id, the traits and the role.
-    last: Piece,
+    last_id: Id,
+    /// If the last piece is a line of a hunk, whether that is a file's.
+    hunk: Option<bool>,
     /// How the last line starts, and whether it ends in a name that awaits its value.
     opening: Option<u8>,
     awaits_value: bool,
@@ -88,6 +90,7 @@ impl Text {
     pub fn new(hints: &Hints, is_stamped: bool, bytes: usize) -> Self {
         let command = hints.command.as_deref().map(Command::parse).unwrap_or_default();
         let mut text = Self {
+            kinds: Kinds::with_capacity(bytes.min(256 << 10) / 64),
             census: Census::new(is_stamped),
             matches: Matches::new(hints, &command),
             command,
@@ -97,7 +100,6 @@ impl Text {
         };
         text.pieces.bytes.reserve(bytes + 1024);
         text.pieces.list.reserve(bytes / 24);
-        text.kinds.reserve(bytes.min(256 << 10) / 64);
         text
     }
 
@@ -117,31 +119,31 @@ impl Text {
         self.pieces.list[at].is(Traits::HAS_CODE).then(|| code_in(line)).flatten().map(|code| &line[code])
     }
 
-    #[inline]
-    pub fn push(&mut self, fresh: &Fresh, shape: &Shape) {
+    #[inline(always)]
+    pub fn push(&mut self, fresh: &Fresh, glance: &Glance) {
+        let text = fresh.text;
         self.lines = fresh.line;
-        if self.takes_as_repeat(fresh) {
+        if text.len() > MAX_TINY_BYTES {
+            self.tiny_repeats = 0;
+        } else if self.takes_as_repeat(fresh) {
             return;
         }
-        let text = fresh.text;
-        let (id, kind) = self.kinds.count(text, shape);
-        let mut piece = Piece::default();
-        (piece.id, piece.line, piece.traits) = (self.last.id + 1, fresh.line, fresh.traits);
-        (piece.kind, piece.ordinal) = (id, kind.count);
-        piece.traits.set(Traits::HAS_DIGITS, shape.has_digits);
-        piece.traits.set(Traits::WORDLESS, shape.kind == 0 && !shape.has_digits);
-        piece.traits.set(Traits::BINARY, piece.is(Traits::HAS_CONTROLS) && is_binary(text));
+        self.last_id += 1;
+        let (id, &kind) = self.kinds.count(fresh, glance);
+        let mut piece = Piece::new(self.last_id, fresh.line, (id, kind.count));
         let opening = text.first().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
         let starts_alike = std::mem::replace(&mut self.opening, opening) == opening;
-        piece.traits.set(Traits::RUNS_ON, !kind.clues.is_pass && (starts_alike || is_indented(text)));
-        self.note_bonds(&mut piece, text);
+        piece.traits = glance.traits | self.bond(text, glance);
+        piece.traits.set(Traits::RUNS_ON, !kind.clues.is_pass & (starts_alike | is_indented(text)));
+        piece.traits.set(Traits::HAS_CLUES, kind.clues.are_any());
 
         let starts_line = !piece.is(Traits::CONTINUES);
-        let is_blank = piece.is(Traits::WORDLESS) && is_blank(text);
         if starts_line {
-            self.give_role(&mut piece, fresh, kind.clues, is_blank);
+            self.give_role(&mut piece, fresh, glance, &kind);
         } else {
-            piece.traits |= self.last.traits & (Traits::QUOTED | Traits::IN_TEST);
+            self.hunk = None;
+            let before = self.pieces.list.last().map_or(Traits::empty(), |last| last.traits);
+            piece.traits |= before & (Traits::QUOTED | Traits::IN_TEST);
         }
         if kind.clues.severity >= Severity::Trouble && !piece.is(Traits::QUOTED | Traits::BINARY) {
             // A kind leaves out the punctuation and the indentation that tell a report from a mention.
@@ -151,15 +153,13 @@ impl Text {
         }
         self.census.count(&piece, text.len(), &kind);
         self.pieces.push(&piece, fresh);
-        self.armor.read(&mut self.pieces.list, text, shape.has_dashes);
+        self.armor.read(&mut self.pieces.list, text, glance.shape.has_dashes);
         if starts_line && piece.role != Role::Marker {
-            if is_blank {
-                self.nesting.read_blank(&mut self.pieces)
-            } else {
-                self.nesting.read(&mut self.pieces, text)
+            match glance.indent {
+                Some(indent) => self.nesting.read(&mut self.pieces, text, indent),
+                None => self.nesting.read_blank(&mut self.pieces),
             }
         }
-        (self.last.id, self.last.traits, self.last.role) = (piece.id, piece.traits, piece.role);
     }
 
     /// A line costs about as much to read whatever its length, so a flood of one tiny line only moves its last piece on.
@@ -167,8 +167,7 @@ impl Text {
     fn takes_as_repeat(&mut self, fresh: &Fresh) -> bool {
         let Pieces { list, bytes, .. } = &mut self.pieces;
         let is_repeat = |last: &&mut Piece| {
-            fresh.text.len() <= MAX_TINY_BYTES
-                && usize::from(last.length) == fresh.text.len()
+            usize::from(last.length) == fresh.text.len()
                 && !(last.traits | fresh.traits)
                     .intersects(Traits::CONTINUES | Traits::GOES_ON | Traits::ARMORED | Traits::QUOTED)
                 && bytes[last.range()].iter().eq(fresh.text)
@@ -180,33 +179,31 @@ impl Text {
         self.tiny_repeats = MAX_TINY_REPEATS.min(self.tiny_repeats + 1);
         if self.tiny_repeats == MAX_TINY_REPEATS {
             (last.id, last.line, last.parent) = (last.id + 1, fresh.line, 0);
-            (self.last.id, self.has_holes, self.is_partial) = (last.id, true, true);
+            (self.last_id, self.has_holes, self.is_partial) = (last.id, true, true);
         }
         self.tiny_repeats == MAX_TINY_REPEATS
     }
 
-    /// Notes whether the piece is the value of a name that ends the row before.
-    #[inline]
-    fn note_bonds(&mut self, piece: &mut Piece, text: &[u8]) {
-        let (was_awaited, is_blank) = (self.awaits_value, piece.is(Traits::WORDLESS) && is_blank(text));
-        self.awaits_value = if is_blank { was_awaited } else { awaits_value(text) };
+    /// [`Traits::LEANS`] if the piece is the value of a name that ends the row before.
+    #[inline(always)]
+    fn bond(&mut self, text: &[u8], glance: &Glance) -> Traits {
+        let was_awaited = self.awaits_value;
+        self.awaits_value = glance.awaits_value | was_awaited & glance.indent.is_none();
         // A name that stands alone is no secret, and a list of them would otherwise be shown all or not at all.
         let is_name = || text.ends_with(b":") && !text.trim_ascii_start().contains(&b' ');
-        if was_awaited && !is_name() {
-            piece.traits |= Traits::LEANS;
-        }
+        if was_awaited && !is_name() { Traits::LEANS } else { Traits::empty() }
     }
 
-    #[inline]
-    fn give_role(&mut self, piece: &mut Piece, fresh: &Fresh, clues: Clues, is_blank: bool) {
-        let (text, was_in_test) = (fresh.text, self.roles.is_in_test());
+    #[inline(always)]
+    fn give_role(&mut self, piece: &mut Piece, fresh: &Fresh, glance: &Glance, kind: &Kind) {
+        let (text, was_in_test, hunk) = (fresh.text, self.roles.is_in_test(), self.hunk.take());
         if let Some((role, is_of_file)) = self.diff.read_in_hunk(piece, text) {
-            piece.role = role;
+            (piece.role, self.hunk) = (role, Some(is_of_file));
             piece.traits.set(Traits::QUOTED, is_of_file);
             piece.traits.set(Traits::IN_TEST, was_in_test);
             return;
         }
-        if is_blank {
+        if glance.indent.is_none() {
             self.roles.read_blank();
         } else if shell::looks_like_marker(text) && !piece.is(Traits::GOES_ON) {
             self.roles.begin_part(piece, Role::Marker);
@@ -220,12 +217,15 @@ impl Text {
                 self.nesting.end_part(&mut self.pieces, piece.id);
             }
         } else {
-            self.roles.read(piece, text, clues, (&self.pieces, &self.command, &mut self.diff));
+            self.roles.read(
+                piece,
+                text,
+                (glance, &kind.clues),
+                (&self.pieces, &self.command, &mut self.diff),
+            );
         }
-        if matches!(self.last.role, Role::Context | Role::Added | Role::Removed)
-            && piece.role != Role::HunkHeader
-        {
-            self.nesting.end_hunk(&mut self.pieces, piece.id, self.last.is(Traits::QUOTED));
+        if let Some(is_of_file) = hunk.filter(|_| piece.role != Role::HunkHeader) {
+            self.nesting.end_hunk(&mut self.pieces, piece.id, is_of_file);
         } else if was_in_test && !self.roles.is_in_test() {
             self.nesting.end_test(&mut self.pieces, piece.id);
         }
@@ -240,7 +240,7 @@ impl Text {
         if self.census.is_binary() {
             self.pieces.mark_scraps_as_binary();
         }
-        self.nesting.measure_open(&mut self.pieces, self.last.id + 1);
+        self.nesting.measure_open(&mut self.pieces, self.last_id + 1);
         let end = self.pieces.list.len().saturating_sub(if has_ended { 0 } else { UNSETTLED_PIECES });
         let new = std::mem::replace(&mut self.settled, end)..end;
         self.json.read(&mut self.pieces, new.clone(), has_ended);

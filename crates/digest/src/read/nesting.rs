@@ -23,6 +23,28 @@ const PLAIN: Level = 22;
 
 const MAX_TITLE_BYTES: usize = 120;
 
+/// How deep a line that is not blank stands by its own look.
+#[derive(Clone, Copy)]
+pub struct Indent {
+    columns: Level,
+    /// It ends the parameters of a definition, whose body follows.
+    ends_parameters: bool,
+}
+
+impl Indent {
+    #[inline(always)]
+    pub fn of(line: &[u8]) -> Self {
+        Self {
+            columns: if line.first() > Some(&b'9') {
+                0
+            } else {
+                indent_of(without_line_number(line)) as Level
+            },
+            ends_parameters: matches!(line, [.., b':' | b'{']) && matches!(unindented(line), [b')', _, ..]),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Nesting {
     open: Vec<(Level, Id)>,
@@ -52,7 +74,7 @@ impl Nesting {
 
     /// Takes the last of `pieces`, which starts a line and is not blank.
     #[inline]
-    pub fn read(&mut self, pieces: &mut Pieces, text: &[u8]) {
+    pub fn read(&mut self, pieces: &mut Pieces, text: &[u8], indent: Indent) {
         let at = pieces.list.len() - 1;
         let is_lead = !std::mem::replace(&mut self.is_in_paragraph, true);
         let level = match pieces.list[at].role {
@@ -63,18 +85,15 @@ impl Nesting {
             Role::HunkHeader => HUNK,
             Role::TestHeading => TEST,
             Role::Context | Role::Added | Role::Removed => PLAIN,
-            _ => match (indent_of(without_line_number(text)), text[0]) {
+            _ => match (indent.columns, text[0]) {
                 (0, b'#' | b'<' | b'=' | b'-' | b'~' | b'^')
                     if !pieces.list[at].is(Traits::QUOTED | Traits::IN_TEST) =>
                 {
                     self.read_heading(pieces, text).unwrap_or(if is_lead { LEAD } else { PLAIN })
                 }
-                // It ends the parameters of a definition, whose body follows.
-                (indent, _) if matches!(unindented(text), [b')', .., b':' | b'{']) => {
-                    PLAIN + indent as Level + 1
-                }
+                (columns, _) if indent.ends_parameters => PLAIN + columns + 1,
                 (0, _) if is_lead => LEAD,
-                (indent, _) => PLAIN + indent as Level,
+                (columns, _) => PLAIN + columns,
             },
         };
         // What follows a banner or a heading leads a paragraph.
@@ -125,7 +144,7 @@ impl Nesting {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, pieces: &mut Pieces, at: usize, level: Level) {
         let id = pieces.list[at].id;
         self.close(pieces, level, id);
@@ -134,7 +153,7 @@ impl Nesting {
     }
 
     /// Ends all that is open at that level or deeper, before the piece of that `id`.
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, pieces: &mut Pieces, level: Level, id: Id) {
         while let Some((_, first)) = self.open.pop_if(|open| open.0 >= level) {
             if let Some(at) = (id - first > 2).then(|| pieces.find(first)).flatten() {

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
+use dsh_spill_scan::lanes::positions_in;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use memchr::{memchr, memchr3};
 
 use super::census::{Census, spread_over};
 use super::kinds::Kinds;
@@ -64,8 +64,10 @@ impl Oddities {
         let rows = sample.clone().filter(|&at| !pieces.list[at].is(UNWATCHED)).map(|at| pieces.text(at));
         let may_be_table = !is_console && rows.clone().count() * 3 > sample.count() * 2;
         let table = may_be_table.then(|| Table::of(rows)).flatten();
-        for piece in
-            pieces.list[new].iter_mut().filter(|piece| !piece.is(UNWATCHED) && piece.role == Role::None)
+        let has_common = !is_console || kinds.has_family_of(census.pieces / 2);
+        for piece in pieces.list[if has_common { new } else { 0..0 }]
+            .iter_mut()
+            .filter(|piece| !piece.is(UNWATCHED) && piece.role == Role::None)
         {
             let ((kind, family), text) = (kinds.get(piece.kind), &pieces.bytes[piece.range().start..]);
             let is_of_large_family = family.kinds >= KINDS_OF_A_WATCHED_FAMILY
@@ -77,14 +79,16 @@ impl Oddities {
                     Among::Rows(table)
                 }
                 _ if kind.clues.has_location && is_indented(text) => continue,
-                // The numbers in a list of paths are only names.
-                _ if is_lone_path(&text[..piece.length.into()]) => continue,
                 _ if is_of_large_family => Among::Family,
                 _ if piece.is(Traits::HAS_DIGITS) && kind.count >= MIN_LINES && is_common(kind.count) => {
                     Among::Kind
                 }
                 _ => continue,
             };
+            // The numbers in a list of paths are only names.
+            if !matches!(among, Among::Rows(_)) && is_lone_path(text, piece.length.into()) {
+                continue;
+            }
             let Some(key) = self.split(piece, text, among, kinds) else {
                 piece.traits |= Traits::OUT_OF_TABLE;
                 continue;
@@ -144,8 +148,9 @@ impl Oddities {
     }
 }
 
-fn is_lone_path(line: &[u8]) -> bool {
-    memchr3(b' ', b':', b'\t', line).is_none() && memchr(b'/', line).is_some()
+fn is_lone_path(buffer: &[u8], length: usize) -> bool {
+    positions_in(buffer, length, |lanes| lanes.any_of(*b" :\t")).next().is_none()
+        && positions_in(buffer, length, |lanes| lanes.equal(b'/')).next().is_some()
 }
 
 /// Whether the line of that ordinal among so many of its kind is one of a few that are evenly spaced.

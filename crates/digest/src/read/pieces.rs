@@ -70,6 +70,12 @@ pub struct Piece {
 }
 
 impl Piece {
+    /// The one of that ordinal among its kind.
+    #[inline]
+    pub fn new(id: Id, line: u64, (kind, ordinal): (KindId, u32)) -> Self {
+        Self { id, line, kind, ordinal, ..Self::default() }
+    }
+
     #[inline]
     pub fn is(&self, any: Traits) -> bool {
         self.traits.intersects(any)
@@ -179,6 +185,11 @@ impl Pieces {
     #[inline]
     pub fn previous(&self, at: usize) -> Option<usize> {
         at.checked_sub(1).filter(|&before| self.next(before).is_some())
+    }
+
+    #[inline]
+    pub fn such_that(&self, test: impl Fn(&Piece) -> bool) -> impl Iterator<Item = usize> {
+        self.list.iter().enumerate().filter(move |(_, piece)| test(piece)).map(|(at, _)| at)
     }
 
     /// The pieces that follow, as far as none has been let go.

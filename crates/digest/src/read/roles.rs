@@ -1,6 +1,7 @@
 //! Gives each line its role, by the rules that it matches and the lines before it.
 
 use super::diff::Diff;
+use super::glance::Glance;
 use super::pieces::{Piece, Pieces, Role};
 use crate::text::Traits;
 use crate::text::clues::{Clues, is_pass, names_a_type};
@@ -73,7 +74,7 @@ impl Roles {
         &mut self,
         piece: &mut Piece,
         text: &[u8],
-        clues: Clues,
+        (glance, clues): (&Glance, &Clues),
         around: (&Pieces, &Command, &mut Diff),
     ) {
         let (pieces, command, diff) = around;
@@ -84,12 +85,10 @@ impl Roles {
         } else if command.echoed(text) {
             return self.begin_part(piece, Role::Banner);
         }
-        let found = match self.test {
-            Some(_) => rules::first_of(IN_TEST, text),
-            None if text.iter().take(7).any(|&byte| byte == b'|') && is_snippet(text) => None,
-            None => rules::first_of(WATCHED, text),
+        let meaning = match self.test {
+            Some(_) => rules::first_of(IN_TEST, text).map(|(meaning, _)| meaning),
+            None => glance.meaning(text),
         };
-        let meaning = found.map(|(meaning, _)| meaning);
         piece.role = diff.read_other(pieces, piece, text, meaning);
         if matches!(piece.role, Role::File | Role::Commit) {
             (self.test, self.fenced_until, self.awaits_subject) = (None, 0, piece.role == Role::Commit);
@@ -103,7 +102,7 @@ impl Roles {
             }
         }
         if meaning.is_some() || self.test.is_some() || self.list.is_some() {
-            self.read_closely(piece, text, clues, meaning, (pieces, is_after_blank));
+            self.read_closely(piece, text, *clues, meaning, (pieces, is_after_blank));
         }
     }
 
@@ -179,6 +178,17 @@ impl Roles {
                 self.list = None;
             }
         }
+    }
+}
+
+#[inline]
+pub fn meaning_outside_tests(text: &[u8]) -> Option<Meaning> {
+    let has_gutter =
+        !text.first().is_some_and(u8::is_ascii_alphabetic) && text.iter().take(7).any(|&byte| byte == b'|');
+    if has_gutter && is_snippet(text) {
+        None
+    } else {
+        rules::first_of(WATCHED, text).map(|(meaning, _)| meaning)
     }
 }
 

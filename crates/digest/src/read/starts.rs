@@ -45,13 +45,12 @@ impl Starts {
     pub fn read(&mut self, pieces: &Pieces, new: Range<usize>) {
         let starts_with_path = |&at: &usize| {
             let text = pieces.text(at);
-            !pieces.list[at].is(Traits::CONTINUES | Traits::QUOTED)
-                && is_path(&text[..end_of_path(text)])
-                && !text[..end_of_path(text)].contains(&b',')
+            let path = &text[..end_of_path(text)];
+            !pieces.list[at].is(Traits::CONTINUES | Traits::QUOTED) && is_path(path) && !path.contains(&b',')
         };
         if !*self
             .is_on
-            .get_or_insert_with(|| spread_over(new.clone(), 64).filter(starts_with_path).count() >= 8)
+            .get_or_insert_with(|| spread_over(new.clone(), 64).filter(starts_with_path).nth(7).is_some())
         {
             return;
         }

@@ -17,6 +17,7 @@ pub struct Table {
 
 impl Table {
     pub fn of<'a>(sample: impl Iterator<Item = &'a [u8]> + Clone) -> Option<Self> {
+        let rows = sample.clone().count();
         let usual = |columns_in: &dyn Fn(&[u8]) -> usize, spread: usize| {
             let mut counts: Vec<_> = sample.clone().map(columns_in).collect();
             counts.sort_unstable();
@@ -29,6 +30,9 @@ impl Table {
                 [lanes.equal(separator)
                     & if b",:".contains(&separator) { !(lanes.equal(b' ') >> 1) } else { !0 }]
             };
+            let lacks_it = |line: &&[u8]| memchr::memchr(separator, line).is_none();
+            // That is quicker to tell than how many columns each line has.
+            sample.clone().filter(lacks_it).nth(rows / 8).is_none().then_some(())?;
             let has_times = separator == b':' && sample.clone().take(4).any(|line| line.contains(&b' '));
             let columns_in = |line: &[u8]| {
                 line.split(|&byte| byte == b'"').step_by(2).map(|part| count(part, marks)[0]).sum::<usize>()

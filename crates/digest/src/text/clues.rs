@@ -1,6 +1,8 @@
 //! What the words of a line say about whether something failed.
 
-use super::look::{after_hit, is_indented, is_prose, leading_number, unindented};
+use std::ops::Range;
+
+use super::look::{after_hit, is_indented, is_prose, leading_number, offset_in, unindented};
 use super::rules::{self, Meaning, Meanings};
 use super::words::{self, Severity, Word};
 use dsh_spill_scan::lanes::{self, Lanes};
@@ -24,17 +26,25 @@ pub struct Clues {
     pub hangs_on_number: bool,
 }
 
-/// A line with no digits names no location, so the caller can spare it the search.
-pub fn clues_in(written: &[u8], has_digits: bool) -> Clues {
+impl Clues {
+    #[inline]
+    pub fn are_any(&self) -> bool {
+        (self.severity != Severity::None) | self.has_location | self.is_warning
+    }
+}
+
+/// `buffer` starts with the line. One with no digits names no location, so the caller can spare it the search.
+pub fn clues_in(written: &[u8], buffer: &[u8], has_digits: bool) -> Clues {
     let line = unindented(written).trim_ascii_end();
     const MARKED: Meanings = Meanings::of(&[Meaning::Pass, Meaning::PassEnding, Meaning::FailureMark]);
     let has_mark = rules::first_of(MARKED, written).is_some();
     if has_mark && is_pass(line) {
         return Clues { is_pass: true, ..Clues::default() };
     }
-    let mut clues = Clues { has_location: has_digits && has_location(line), ..Clues::default() };
+    let buffer = &buffer[offset_in(written, line)..];
+    let mut clues = Clues { has_location: has_digits && has_location(line, buffer), ..Clues::default() };
     let (mut opens_as_warning, mut is_element) = (false, false);
-    for found in words_in(line) {
+    for found in words::find_in(line, buffer).filter_map(|found| Found::at(line, found)) {
         clues.hangs_on_number |= found.count_is_positive.is_some();
         if found.count_is_positive != Some(false) {
             opens_as_warning |= found.severity == Severity::Warning && clues.severity < Severity::Failure;
@@ -185,7 +195,7 @@ pub fn first_failure(text: &[u8]) -> Option<usize> {
 }
 
 /// As in `a.rs:12`, `a.ts(12,3)` or `line 12`.
-fn has_location(line: &[u8]) -> bool {
+fn has_location(line: &[u8], buffer: &[u8]) -> bool {
     let follows_extension = |at: usize| {
         let letters = line[..at].iter().rev().take_while(|byte| byte.is_ascii_lowercase()).count();
         let is_host = matches!(&line[at - letters..at], b"com" | b"org" | b"net" | b"io");
@@ -195,7 +205,7 @@ fn has_location(line: &[u8]) -> bool {
         let after_e = lanes.equal(b'e') & lanes.equal(b' ') >> 1 & lanes.within(b'0'..=b'9') >> 2;
         after_e | lanes.any_of(*b":(") & lanes.within(b'0'..=b'9') >> 1
     };
-    lanes::positions(line, before_numbers).any(|at| match line[at] {
+    lanes::positions_in(buffer, line.len(), before_numbers).any(|at| match line[at] {
         b'e' => line[..at].ends_with(b" lin"),
         // `assert.ok(1)` is a call.
         b'(' => {
@@ -243,7 +253,12 @@ struct Found {
 }
 
 fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
-    words::find(text).filter_map(move |(found, word)| {
+    words::find(text).filter_map(|found| Found::at(text, found))
+}
+
+impl Found {
+    /// `None` if the word is only a part of something else there.
+    fn at(text: &[u8], (found, word): (Range<usize>, Word)) -> Option<Self> {
         // What is further off says nothing of the word, and a long line must not be read again for each.
         let before = &text[found.start.saturating_sub(NEARBY_BYTES)..found.start];
         let after = &text[found.end..text.len().min(found.end + NEARBY_BYTES)];
@@ -263,8 +278,8 @@ fn words_in(text: &[u8]) -> impl Iterator<Item = Found> {
             _ if is_type => None,
             _ => count_beside(before, written, after),
         };
-        Some(Found { start: found.start, end: found.end, word, severity, is_label, count_is_positive })
-    })
+        Some(Self { start: found.start, end: found.end, word, severity, is_label, count_is_positive })
+    }
 }
 
 fn severity_of_label(before: &[u8], word: &[u8], after: &[u8]) -> Severity {
@@ -387,7 +402,7 @@ mod tests {
 
     fn assert_all(severity: Severity, lines: &[&str]) {
         for line in lines {
-            assert_eq!(clues_in(line.as_bytes(), true).severity, severity, "{line}");
+            assert_eq!(clues_in(line.as_bytes(), line.as_bytes(), true).severity, severity, "{line}");
         }
     }
 
@@ -449,7 +464,10 @@ mod tests {
             "cat: a: No such file or directory",
             "[错误] 数据库连接中断",
         ] {
-            assert!(is_report(line.as_bytes()) && clues_in(line.as_bytes(), true).is_report, "{line}");
+            assert!(
+                is_report(line.as_bytes()) && clues_in(line.as_bytes(), line.as_bytes(), true).is_report,
+                "{line}"
+            );
         }
         for line in [
             "    raise ValueError(a)",

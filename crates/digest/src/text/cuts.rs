@@ -33,6 +33,10 @@ impl Cutter {
         Self { max_whole_bytes: (max_room / 6).clamp(80, MAX_PIECE_BYTES), ..Self::default() }
     }
 
+    pub fn anew(&self) -> Self {
+        Self { max_whole_bytes: self.max_whole_bytes, ..Self::default() }
+    }
+
     /// Hands over the pieces of `row`, or unless it `has_ended`, those that more text cannot change. Returns their size.
     #[inline]
     pub fn cut(&mut self, row: &Fresh, has_ended: bool, take: &mut impl FnMut(&Fresh)) -> usize {
@@ -192,8 +196,13 @@ fn parts_a_quote(text: &[u8], at: usize, quote: u8) -> bool {
 }
 
 /// Whether `text` ends in `name:`, `name=` or `Bearer`, so that what comes next may be a secret.
-#[inline]
+#[inline(always)]
 pub fn awaits_value(text: &[u8]) -> bool {
+    matches!(text.last(), Some(..=b' ' | b':' | b'=' | b'>' | b'|' | b'\\' | b'-' | b'r' | 0x9A))
+        && ends_in_name(text)
+}
+
+fn ends_in_name(text: &[u8]) -> bool {
     let name = match text.trim_ascii_end() {
         [name @ .., b':' | b'='] | [name @ .., b'=', b'>'] | [name @ .., 0xEF, 0xBC, 0x9A] => name,
         // YAML's marks for a block, and a shell's for a line that goes on.

@@ -1,61 +1,9 @@
 //! The definitions in source, told by how most languages write them.
 
+use dsh_spill_scan::lanes::{LANES, Lanes};
 use memchr::{memchr, memchr_iter};
 
 use super::look::contains;
-
-const MODIFIERS: [&str; 21] = [
-    "pub",
-    "pub(crate)",
-    "pub(super)",
-    "export",
-    "default",
-    "async",
-    "public",
-    "private",
-    "protected",
-    "internal",
-    "static",
-    "abstract",
-    "final",
-    "unsafe",
-    "extern",
-    "declare",
-    "override",
-    "sealed",
-    "data",
-    "open",
-    "local",
-];
-const DEFINERS: [&str; 23] = [
-    "def",
-    "class",
-    "function",
-    "function*",
-    "fn",
-    "func",
-    "fun",
-    "impl",
-    "struct",
-    "enum",
-    "trait",
-    "interface",
-    "type",
-    "module",
-    "mod",
-    "namespace",
-    "sub",
-    "object",
-    "record",
-    "defp",
-    "defmodule",
-    "macro_rules!",
-    "protocol",
-];
-const CONTROL: [&str; 22] = [
-    "foreach", "elsif", "unless", "until", "if", "else", "for", "while", "switch", "catch", "return",
-    "match", "do", "new", "throw", "await", "with", "elif", "case", "try", "yield", "function",
-];
 
 /// The name of what a line defines, given without its indentation.
 pub fn defined_by(text: &[u8], is_indented: bool) -> Option<&[u8]> {
@@ -81,17 +29,15 @@ pub fn is_statement(text: &[u8]) -> bool {
 }
 
 fn definition_in(text: &[u8]) -> Option<&[u8]> {
-    let is_in = |list: &[&str], word: &[u8]| {
-        matches!(word, [b'a'..=b'z', ..])
-            && list.iter().any(|each| each.as_bytes()[0] == word[0] && each.as_bytes() == word)
-    };
     let (mut rest, mut is_modified) = (text, false);
     loop {
-        let word = &rest[..rest.iter().take(16).position(|&byte| byte == b' ' || byte == b'<').unwrap_or(0)];
+        let is_keyword = rest.first().is_some_and(u8::is_ascii_lowercase);
+        let ends = if is_keyword { Lanes::of_first(rest, rest.len().min(16)).any_of(*b" <") } else { 0 };
+        let word = &rest[..ends.trailing_zeros() as usize % LANES];
         let after = rest[word.len()..].trim_ascii_start();
-        if is_in(&DEFINERS, word) {
+        if is_definer(word) {
             return named_after(word, after);
-        } else if !is_in(&MODIFIERS, word) {
+        } else if !is_modifier(word) {
             break;
         }
         (rest, is_modified) = (after, true);
@@ -109,7 +55,7 @@ fn definition_in(text: &[u8]) -> Option<&[u8]> {
     (!name.is_empty()
         && !is_call
         && is_balanced
-        && !is_in(&CONTROL, identifier(rest))
+        && !is_control(identifier(rest))
         && !matches!(rest, [b'*' | b'#', b' ', ..]))
     .then_some(name)
 }
@@ -157,6 +103,36 @@ fn top_level_in(text: &[u8]) -> Option<&[u8]> {
         && (!text.ends_with(b";") || before.contains(&b' '))
         && !text.iter().any(|byte| b"\"'".contains(byte));
     (is_signature && text[before.len()] == b'(' && !name.is_empty()).then_some(name)
+}
+
+#[rustfmt::skip]
+fn is_modifier(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"pub" | b"pub(crate)" | b"pub(super)" | b"export" | b"default" | b"async" | b"public" | b"private"
+            | b"protected" | b"internal" | b"static" | b"abstract" | b"final" | b"unsafe" | b"extern" | b"declare"
+            | b"override" | b"sealed" | b"data" | b"open" | b"local"
+    )
+}
+
+#[rustfmt::skip]
+fn is_definer(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"def" | b"class" | b"function" | b"function*" | b"fn" | b"func" | b"fun" | b"impl"
+            | b"struct" | b"enum" | b"trait" | b"interface" | b"type" | b"module" | b"mod" | b"namespace"
+            | b"sub" | b"object" | b"record" | b"defp" | b"defmodule" | b"macro_rules!" | b"protocol"
+    )
+}
+
+#[rustfmt::skip]
+fn is_control(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"foreach" | b"elsif" | b"unless" | b"until" | b"if" | b"else" | b"for" | b"while"
+            | b"switch" | b"catch" | b"return" | b"match" | b"do" | b"new" | b"throw" | b"await"
+            | b"with" | b"elif" | b"case" | b"try" | b"yield" | b"function"
+    )
 }
 
 fn is_in_name(byte: u8) -> bool {

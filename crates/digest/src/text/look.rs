@@ -1,6 +1,6 @@
 //! What one line looks like, whatever its words say.
 
-use dsh_spill_scan::lanes::{Lanes, count, positions, starts_with_any};
+use dsh_spill_scan::lanes::{Lanes, any, count, positions, starts_with_any};
 
 use super::rules::{self, Meaning, Meanings};
 
@@ -12,7 +12,7 @@ pub fn is_blank(line: &[u8]) -> bool {
 /// What follows the white space at its start.
 #[inline]
 pub fn unindented(line: &[u8]) -> &[u8] {
-    line[leading_spaces(line)..].trim_ascii_start()
+    if line.first() > Some(&b' ') { line } else { line[leading_spaces(line)..].trim_ascii_start() }
 }
 
 /// It counts eight at a time, and may miss the last few of a short line.
@@ -46,9 +46,6 @@ pub fn is_indented(line: &[u8]) -> bool {
 
 /// A few NULs only separate names, as from `find -print0`.
 pub fn is_binary(line: &[u8]) -> bool {
-    if count(line, |lanes| [lanes.within(0..=0x1F)]) == [0] {
-        return false;
-    }
     let [controls, nuls] = count(line, |lanes| {
         [lanes.within(1..=6) | lanes.within(0x0E..=0x1F) & !lanes.equal(0x1B), lanes.equal(0)]
     });
@@ -127,21 +124,23 @@ pub fn has_extension(path: &[u8]) -> bool {
 
 /// It could be the path of a file, and is neither a time, an address nor a sentence.
 pub fn is_path(path: &[u8]) -> bool {
-    let [strange, spaces, slashes] = count(path, |lanes| {
-        let marks = lanes.any_of(*b"\"|*") | lanes.within(b';'..=b'?');
-        [marks | lanes.within(0..=0x1F), lanes.equal(b' '), lanes.any_of(*b"/\\")]
-    });
-    let space_is_in_a_name = || {
-        let first_word = path.split(|&byte| byte == b' ').next().unwrap_or_default();
-        spaces <= 3 && has_extension(path) && (first_word.contains(&b'/') || slashes == 0 && spaces == 1)
-    };
-    strange == 0
-        && !matches!(path, [] | [b' ' | b'[' | b'(' | b'#' | b'-' | b'\'' | b'{', ..])
-        && if spaces > 0 {
-            space_is_in_a_name()
-        } else {
-            has_extension(path) || slashes > 0 && path.iter().any(u8::is_ascii_alphabetic)
+    if matches!(path, [] | [b' ' | b'[' | b'(' | b'#' | b'-' | b'\'' | b'{', ..]) {
+        return false;
+    }
+    let has = |marks: [u8; 2]| any(path, |lanes| lanes.any_of(marks));
+    let (is_file, mut spaces) = (has_extension(path), positions(path, |lanes| lanes.equal(b' ')));
+    let is_likely = match spaces.next() {
+        None => is_file || has(*b"/\\") && path.iter().any(u8::is_ascii_alphabetic),
+        Some(first) => {
+            is_file
+                && match spaces.take(3).count() {
+                    3 => false,
+                    more => path[..first].contains(&b'/') || more == 0 && !has(*b"/\\"),
+                }
         }
+    };
+    let strange = |lanes: &Lanes| lanes.any_of(*b"\"|*") | lanes.within(b';'..=b'?') | lanes.within(0..=0x1F);
+    is_likely && !any(path, strange)
 }
 
 pub fn is_hit(line: &[u8]) -> bool {

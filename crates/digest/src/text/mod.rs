@@ -4,6 +4,7 @@ pub mod clues;
 pub mod command;
 pub mod cuts;
 pub mod definitions;
+mod ends;
 pub mod hints;
 pub mod hunk;
 pub mod key;
@@ -29,7 +30,7 @@ bitflags::bitflags! {
         /// It was written for a terminal.
         const STYLED = 1 << 3;
         const RED = 1 << 4;
-        /// It has control characters, so it may be binary.
+        /// It may have control characters, and so be binary.
         const HAS_CONTROLS = 1 << 5;
         /// It is the value of a name in the piece before, or the rest of a word. It is never shown without that piece.
         const LEANS = 1 << 6;
@@ -57,5 +58,8 @@ bitflags::bitflags! {
         const USUAL = 1 << 18;
         /// It does not have the columns of the table that it stands in.
         const OUT_OF_TABLE = 1 << 19;
+        const BEYOND_ASCII = 1 << 20;
+        /// Its kind has a word of trouble or a place in a source file.
+        const HAS_CLUES = 1 << 21;
     }
 }

@@ -1,15 +1,14 @@
 //! Cuts blocks into pieces, as a terminal would show them. Where the blocks end makes no difference.
 
-use dsh_spill_scan::lanes::{LANES, Lanes};
 use dsh_spill_scan::utf8::without_incomplete_end;
-use memchr::{memchr2, memmem, memrchr};
+use memchr::{memmem, memrchr};
 
 use super::Traits;
 use super::cuts::Cutter;
-use super::key::{Shape, shape_of};
+use super::ends::{End, for_each_end};
 use super::look::is_blank;
 use super::redraw::Row;
-use super::terminal::{Drawn, ESC, Screen};
+use super::terminal::{Drawn, ESC, Screen, Written};
 
 /// The most of a line that is drawn at once.
 const MAX_STRETCH_BYTES: usize = 16 << 10;
@@ -24,13 +23,6 @@ pub struct Fresh<'a> {
     /// Where its line starts in the whole text.
     pub offset: u64,
     pub traits: Traits,
-}
-
-impl Fresh<'_> {
-    #[inline]
-    pub fn shape(&self) -> Shape {
-        shape_of(self.buffer, self.text.len())
-    }
 }
 
 /// What ends a stretch of a line.
@@ -51,6 +43,7 @@ pub struct Splitter {
     /// The start of a stretch whose end has not come.
     held: Vec<u8>,
     row: Row,
+    ends: Vec<End>,
     /// What ended the last stretch, unless that ended its line too.
     within_line: Option<Ending>,
     /// How many lines have ended, and where the next starts.
@@ -66,6 +59,7 @@ pub fn is_stamped(start: &[u8]) -> bool {
     lines().filter_map(without_stamp).count() * 2 > lines().count() && memmem::find(start, b"Z ##[").is_some()
 }
 
+#[inline]
 fn without_stamp(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
     let (stamp, rest) = line.split_first_chunk::<29>()?;
@@ -78,94 +72,108 @@ impl Splitter {
         Self { cutter, is_stamped, lone_cr_ends_line, ..Self::default() }
     }
 
-    pub fn write(&mut self, mut rest: &[u8], take: &mut impl FnMut(&Fresh)) {
-        while !rest.is_empty() {
-            let is_between_lines = self.within_line.is_none() && self.held.is_empty();
-            let taken = is_between_lines.then(|| self.take_line(rest, take)).flatten();
-            rest = &rest[taken.unwrap_or_else(|| self.take_stretch(rest, take))..];
-        }
+    /// Another that cuts as this one does, from the start of a line on.
+    pub fn anew(&self) -> Self {
+        Self::new(self.cutter.anew(), self.is_stamped, self.lone_cr_ends_line)
+    }
+
+    /// How many lines have ended, and how many bytes have been written.
+    pub fn position(&self) -> (u64, u64) {
+        (self.lines, self.offset)
+    }
+
+    /// Goes on after whole lines that another has cut.
+    pub fn pass_over(&mut self, lines: u64, bytes: u64) {
+        (self.lines, self.offset, self.line_offset) =
+            (self.lines + lines, self.offset + bytes, self.offset + bytes);
+    }
+
+    pub fn write(&mut self, block: &[u8], take: &mut impl FnMut(&Fresh)) {
+        let (mut start, mut ends) = (0, std::mem::take(&mut self.ends));
+        for_each_end(
+            block,
+            &mut ends,
+            #[inline(always)]
+            |End { at, is_plain }| {
+                // It is the LF of a CRLF that has been taken.
+                let Some(text) = block.get(start..at) else { return };
+                let written = Written { text, buffer: &block[start..], is_plain };
+                let is_at_hand = self.held.is_empty() && text.len() < MAX_STRETCH_BYTES;
+                let (is_lf, is_crlf) = (block[at] == b'\n', block[at..].starts_with(b"\r\n"));
+                let is_line = is_at_hand && self.within_line.is_none() && (is_lf || is_crlf);
+                let (taken, ending) = (
+                    text.len() + 1 + usize::from(is_line && is_crlf),
+                    if is_lf { Ending::Lf } else { Ending::Cr },
+                );
+                (start, self.offset) = (start + taken, self.offset + taken as u64);
+                if is_line {
+                    self.read_line(written, take);
+                } else if is_at_hand {
+                    self.read_stretch(written, ending, take);
+                } else {
+                    self.hold(text, take);
+                    self.read_held(ending, take);
+                }
+            },
+        );
+        self.ends = ends;
+        self.offset += (block.len() - start) as u64;
+        self.hold(&block[start..], take);
     }
 
     /// Hands over a line that has begun and not ended, and returns the number of lines.
     pub fn finish(&mut self, take: &mut impl FnMut(&Fresh)) -> u64 {
         if self.within_line.is_some() || !self.held.is_empty() {
-            let held = std::mem::take(&mut self.held);
-            self.read_stretch(&held, Ending::Lf, take);
+            self.read_held(Ending::Lf, take);
         }
         self.lines
     }
 
-    /// The quick way, for a line that is all in `rest` and has no row but one. Returns how many bytes it took.
-    #[inline]
-    fn take_line(&mut self, rest: &[u8], take: &mut impl FnMut(&Fresh)) -> Option<usize> {
-        let within = &rest[..rest.len().min(MAX_STRETCH_BYTES)];
-        let control = (0..within.len()).step_by(LANES).find_map(|start| {
-            let controls = Lanes::of(&within[start..]).controls();
-            (controls != 0).then(|| start + controls.trailing_zeros() as usize)
-        })?;
-        let is_plain = matches!(within[control], b'\n' | b'\r');
-        let end = if is_plain { control } else { control + memchr2(b'\n', b'\r', &within[control..])? };
-        let taken = match rest[end..] {
-            [b'\n', ..] => end + 1,
-            [b'\r', b'\n', ..] => end + 2,
-            _ => return None,
-        };
-        let written = self.unstamped(&rest[..end]);
-        let drawn = match is_plain {
-            true => {
-                let buffer = &rest[end - written.len()..];
-                Drawn { text: written, buffer, traits: Traits::empty(), erases: false }
-            }
-            false => self.screen.draw(written),
-        };
+    /// The quick way, for a line that is all at hand and has no row but one.
+    #[inline(always)]
+    fn read_line(&mut self, written: Written, take: &mut impl FnMut(&Fresh)) {
+        let Drawn { text, buffer, traits, .. } = self.screen.draw(unstamped(written, self.is_stamped));
         self.lines += 1;
-        let Drawn { text, buffer, traits, .. } = drawn;
-        self.cutter.cut(&Fresh { text, buffer, line: self.lines, offset: self.offset, traits }, true, take);
-        self.offset += taken as u64;
+        self.cutter.cut(
+            &Fresh { text, buffer, line: self.lines, offset: self.line_offset, traits },
+            true,
+            take,
+        );
         self.line_offset = self.offset;
-        Some(taken)
     }
 
-    /// Takes bytes up to the next CR or LF, or as many as a stretch may have. Returns how many.
-    fn take_stretch(&mut self, rest: &[u8], take: &mut impl FnMut(&Fresh)) -> usize {
-        let within = &rest[..rest.len().min(MAX_STRETCH_BYTES - self.held.len())];
-        let (mut held, end) = (std::mem::take(&mut self.held), memchr2(b'\n', b'\r', within));
-        let taken = end.map_or(within.len(), |end| end + 1);
-        self.offset += taken as u64;
-        if let Some(end) = end {
-            let ending = if within[end] == b'\n' { Ending::Lf } else { Ending::Cr };
-            if held.is_empty() {
-                self.read_stretch(&within[..end], ending, take);
-            } else {
-                held.extend_from_slice(&within[..end]);
-                self.read_stretch(&held, ending, take);
-                held.clear();
-            }
-        } else {
-            held.extend_from_slice(within);
-            if held.len() == MAX_STRETCH_BYTES {
-                let last = MAX_STRETCH_BYTES - MAX_ESCAPE_BYTES;
-                let end =
-                    memrchr(ESC, &held[last..]).map_or(without_incomplete_end(&held).len(), |at| last + at);
-                self.read_stretch(&held[..end], Ending::None, take);
-                held.drain(..end);
-            }
+    /// Adds to what is held, and reads each stretch that is then as long as one may be.
+    fn hold(&mut self, mut text: &[u8], take: &mut impl FnMut(&Fresh)) {
+        let mut held = std::mem::take(&mut self.held);
+        while let Some(filling) = text.split_off(..MAX_STRETCH_BYTES - held.len()) {
+            held.extend_from_slice(filling);
+            let last = MAX_STRETCH_BYTES - MAX_ESCAPE_BYTES;
+            let end = memrchr(ESC, &held[last..]).map_or(without_incomplete_end(&held).len(), |at| last + at);
+            self.read_stretch(Written::of(&held[..end]), Ending::None, take);
+            held.drain(..end);
         }
+        held.extend_from_slice(text);
         self.held = held;
-        taken
     }
 
-    fn read_stretch(&mut self, written: &[u8], ending: Ending, take: &mut impl FnMut(&Fresh)) {
+    fn read_held(&mut self, ending: Ending, take: &mut impl FnMut(&Fresh)) {
+        let mut held = std::mem::take(&mut self.held);
+        self.read_stretch(Written::of(&held), ending, take);
+        held.clear();
+        self.held = held;
+    }
+
+    fn read_stretch(&mut self, written: Written, ending: Ending, take: &mut impl FnMut(&Fresh)) {
         let before = self.within_line;
-        let is_crlf = written.is_empty() && ending == Ending::Lf;
+        let is_crlf = written.text.is_empty() && ending == Ending::Lf;
         self.lines += u64::from(self.lone_cr_ends_line && before == Some(Ending::Cr) && !is_crlf);
-        let written = if before.is_none() { self.unstamped(written) } else { written };
+        let written = unstamped(written, self.is_stamped && before.is_none());
         let (drawn, row) = (self.screen.draw(written), &mut self.row);
         if before == Some(Ending::None) {
             row.text.extend_from_slice(drawn.text);
             row.traits |= drawn.traits;
         } else if before.is_some() && is_blank(drawn.text) && ending != Ending::None {
-            row.is_erased |= !written.is_empty();
+            row.is_erased |= !written.text.is_empty();
         } else {
             let mut traits = drawn.traits;
             if before.is_none() {
@@ -191,11 +199,12 @@ impl Splitter {
             (self.lines, self.line_offset) = (self.lines + 1, self.offset);
         }
     }
+}
 
-    #[inline]
-    fn unstamped<'a>(&self, line: &'a [u8]) -> &'a [u8] {
-        if self.is_stamped { without_stamp(line).unwrap_or(line) } else { line }
-    }
+#[inline(always)]
+fn unstamped(line: Written, is_stamped: bool) -> Written {
+    let text = if is_stamped { without_stamp(line.text).unwrap_or(line.text) } else { line.text };
+    Written { text, buffer: &line.buffer[line.text.len() - text.len()..], ..line }
 }
 
 /// Hands over all of a row that `has_ended`, and of another as many pieces as are certain.

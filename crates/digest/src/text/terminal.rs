@@ -1,6 +1,6 @@
 //! What a terminal would show of a stretch of text that has no CR or LF in it.
 
-use dsh_spill_scan::lanes::LANES;
+use dsh_spill_scan::lanes::{LANES, Lanes, any};
 use dsh_spill_scan::utf8::is_continuation;
 use memchr::memchr2;
 
@@ -29,9 +29,25 @@ pub struct Screen {
     padding: usize,
 }
 
-pub struct Drawn<'a> {
+/// A stretch as the program wrote it.
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
     pub text: &'a [u8],
     /// `text` and whatever follows it in memory, so that it can be read in whole vectors.
+    pub buffer: &'a [u8],
+    /// It has no control characters.
+    pub is_plain: bool,
+}
+
+impl<'a> Written<'a> {
+    pub fn of(text: &'a [u8]) -> Self {
+        Self { text, buffer: text, is_plain: !any(text, Lanes::controls) }
+    }
+}
+
+pub struct Drawn<'a> {
+    pub text: &'a [u8],
+    /// As [`Written::buffer`].
     pub buffer: &'a [u8],
     pub traits: Traits,
     /// It has a command to clear the line.
@@ -39,37 +55,54 @@ pub struct Drawn<'a> {
 }
 
 impl Screen {
-    #[inline]
-    pub fn draw<'a>(&'a mut self, written: &'a [u8]) -> Drawn<'a> {
-        if memchr2(ESC, BACKSPACE, written).is_none() {
-            return Drawn { text: written, buffer: written, traits: Traits::HAS_CONTROLS, erases: false };
+    #[inline(always)]
+    pub fn draw<'a>(&'a mut self, written: Written<'a>) -> Drawn<'a> {
+        let Written { text, buffer, is_plain } = written;
+        if is_plain {
+            Drawn { text, buffer, traits: Traits::empty(), erases: false }
+        } else {
+            self.draw_with_controls(text, buffer)
         }
+    }
+
+    fn draw_with_controls(&mut self, written: &[u8], buffer: &[u8]) -> Drawn<'_> {
         self.text.clear();
         (self.in_red, self.has_red, self.erases, self.rewound, self.padding) = Default::default();
-        let mut rest = written;
-        loop {
-            let at = next_command(rest);
-            if at > 0 {
-                self.print(&rest[..at]);
-            }
-            rest = match &rest[at..] {
-                [] => break,
-                [ESC, after @ ..] => self.obey(after),
-                [_, after @ ..] => {
-                    self.move_left(1);
-                    after
+        let (mut done, mut traits) = (0, Traits::empty());
+        for start in (0..written.len()).step_by(LANES) {
+            let mut controls = Lanes::of_first(&buffer[start..], written.len() - start).controls();
+            while controls != 0 {
+                let at = start + controls.trailing_zeros() as usize;
+                controls &= controls - 1;
+                let [command @ (ESC | BACKSPACE), ref after @ ..] = written[at..] else {
+                    traits |= Traits::HAS_CONTROLS;
+                    continue;
+                };
+                if at > done {
+                    self.print(&written[done..at]);
                 }
-            };
+                if at >= done {
+                    let rest = if command == ESC {
+                        self.obey(after)
+                    } else {
+                        self.move_left(1);
+                        after
+                    };
+                    (done, traits) = (written.len() - rest.len(), traits | Traits::STYLED);
+                }
+            }
+        }
+        if done < written.len() {
+            self.print(&written[done..]);
         }
         self.move_to_end();
         let length = self.text.len();
         self.text.extend_from_slice(&[0; LANES + 16]);
-        let mut traits = Traits::STYLED | Traits::HAS_CONTROLS;
         traits.set(Traits::RED, self.has_red);
         Drawn { text: &self.text[..length], buffer: &self.text, traits, erases: self.erases }
     }
 
-    #[inline]
+    #[inline(always)]
     fn print(&mut self, text: &[u8]) {
         if self.rewound {
             if is_blank(text) {
@@ -108,13 +141,36 @@ impl Screen {
         self.rewound |= self.text.is_empty() && self.ahead.len() > 4;
     }
 
+    #[inline]
     fn move_to_end(&mut self) {
-        self.text.extend(self.ahead.drain(..).rev());
+        while let Some(byte) = self.ahead.pop() {
+            self.text.push(byte);
+        }
     }
 
     /// Takes the escape sequence that `rest` completes, as ECMA-48 delimits it.
-    #[inline]
+    #[inline(always)]
     fn obey<'a>(&mut self, rest: &'a [u8]) -> &'a [u8] {
+        // Nearly all are colours, of a short number or two.
+        let (mut in_red, mut codes) = (self.in_red, rest.strip_prefix(b"[").unwrap_or_default());
+        loop {
+            let (code, end, after) = match *codes {
+                [end @ b'm', ref after @ ..] => (0, end, after),
+                [ones @ b'0'..=b'9', end @ (b'm' | b';'), ref after @ ..] => (ones & 15, end, after),
+                [tens @ b'0'..=b'9', ones @ (b'0'..=b'7' | b'9'), end @ (b'm' | b';'), ref after @ ..] => {
+                    ((tens & 15) * 10 + (ones & 15), end, after)
+                }
+                _ => return self.obey_any(rest),
+            };
+            (in_red, codes) = (is_red(code).unwrap_or(in_red), after);
+            if end == b'm' {
+                self.in_red = in_red;
+                return after;
+            }
+        }
+    }
+
+    fn obey_any<'a>(&mut self, rest: &'a [u8]) -> &'a [u8] {
         let while_in =
             |bytes: &[u8], last| bytes.iter().take_while(|&byte| (b' '..=last).contains(byte)).count();
         let (parameters, ending) = match rest {
@@ -145,12 +201,13 @@ impl Screen {
     }
 }
 
-/// Where the text that is printed ends. Commands often follow one another, and then no search is needed.
+/// `None` if that code leaves the colour as it is.
 #[inline]
-fn next_command(rest: &[u8]) -> usize {
-    match rest {
-        [] | [ESC | BACKSPACE, ..] => 0,
-        _ => memchr2(ESC, BACKSPACE, rest).unwrap_or(rest.len()),
+fn is_red(code: u8) -> Option<bool> {
+    match code {
+        31 | 41 | 91 | 101 => Some(true),
+        0 | 30..=37 | 39 | 49 | 90..=97 => Some(false),
+        _ => None,
     }
 }
 
@@ -160,13 +217,11 @@ fn is_red_after(parameters: &[u8], mut in_red: bool) -> bool {
     let mut codes = parameters.split(|&byte| byte == b';' || byte == b':').map(number);
     while let Some(code) = codes.next() {
         match code {
-            31 | 41 | 91 | 101 => in_red = true,
-            0 | 30..=37 | 39 | 49 | 90..=97 => in_red = false,
             38 | 48 if codes.next() == Some(5) => in_red = matches!(codes.next(), Some(1 | 9 | 160 | 196)),
             38 | 48 => {
                 in_red = matches!([(); 3].map(|()| codes.next()), [Some(160..), Some(..100), Some(..100)])
             }
-            _ => {}
+            _ => in_red = is_red(code).unwrap_or(in_red),
         }
     }
     in_red
@@ -178,7 +233,7 @@ mod tests {
 
     fn drawn(line: &str) -> (String, bool) {
         let mut screen = Screen::default();
-        let drawn = screen.draw(line.as_bytes());
+        let drawn = screen.draw(Written::of(line.as_bytes()));
         (String::from_utf8(drawn.text.into()).unwrap(), drawn.traits.contains(Traits::RED))
     }
 

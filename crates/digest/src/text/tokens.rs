@@ -2,6 +2,7 @@
 
 use dsh_spill_scan::lanes::{LANES, Lanes};
 use dsh_spill_scan::utf8::lossy;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::key::hash_of;
 
@@ -23,7 +24,7 @@ impl Token {
     /// It stands for a time of day, which is never odd.
     const TIME: Self = Self { hash: 0, number: f64::NAN, has_fraction: false };
 
-    #[inline]
+    #[inline(always)]
     pub fn of(text: &[u8]) -> Self {
         if !matches!(text, [b'0'..=b'9' | b'-', ..]) {
             return Self::word(text);
@@ -159,10 +160,20 @@ fn read_digits(text: &[u8], mut value: u64) -> (u64, usize) {
 
 /// The words of a line that have a digit in them, or with `all_words` every word. A word takes in the marks
 /// inside a number, a time or an address.
-pub fn split(mut buffer: &[u8], mut length: usize, all_words: bool, tokens: &mut Vec<Token>) {
+pub fn split(buffer: &[u8], length: usize, all_words: bool, tokens: &mut Vec<Token>) {
     tokens.clear();
+    dispatch!(Level::new(), simd => add_tokens(simd, (buffer, length), all_words, tokens))
+}
+
+#[inline(always)]
+fn add_tokens(
+    simd: impl Simd,
+    (mut buffer, mut length): (&[u8], usize),
+    all_words: bool,
+    tokens: &mut Vec<Token>,
+) {
     while length > 0 {
-        let lanes = Lanes::of_first(buffer, length);
+        let lanes = Lanes::with(simd, buffer, length);
         let (digits, letters) = (lanes.digits(), lanes.letters());
         let (minus, before_digit) = (lanes.equal(b'-'), digits >> 1);
         let inner = (lanes.any_of(*b".:") | minus) & digits << 1 & before_digit;

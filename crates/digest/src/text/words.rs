@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use dsh_spill_scan::lanes::{LANES, Lanes};
-use multiversion::multiversion;
+use dsh_spill_scan::lanes::{LANES, Lanes, with_padding};
+use fearless_simd::{Level, Simd, dispatch};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -77,7 +77,7 @@ static WORDS: LazyLock<Table> = LazyLock::new(|| {
     Table { words, slots, fourths }
 });
 
-const SLOTS: usize = 1 << 10;
+const SLOTS: usize = 1 << 11;
 
 struct Table {
     words: Vec<(&'static [u8], Word)>,
@@ -95,8 +95,8 @@ fn slot_of(text: &[u8]) -> Option<usize> {
 
 #[inline(always)]
 fn slot_of_four(opening: [u8; 4]) -> usize {
-    let three = (u32::from_le_bytes(opening) | 0x20_2020) << 8;
-    (three.wrapping_mul(0x9E37_79B1) >> (32 - SLOTS.ilog2())) as usize
+    // The factor's low byte is 0, so the fourth byte falls off.
+    ((u32::from_le_bytes(opening) | 0x20_2020).wrapping_mul(0x3779_B100) >> (32 - SLOTS.ilog2())) as usize
 }
 
 /// It is the same in either case.
@@ -113,61 +113,79 @@ pub fn all() -> impl Iterator<Item = &'static [u8]> {
 /// Whether a word that can announce a failure starts at that position.
 #[inline]
 pub fn is_grave_at(text: &[u8], start: usize) -> bool {
-    WORDS.word_at(text, start).is_some_and(|(_, word)| matches!(word, Word::Label | Word::Crash))
+    let rest = text.get(start..).unwrap_or_default();
+    rest.first_chunk().is_none_or(|&four| WORDS.may_open_a_word(four))
+        && matches!(WORDS.word_that_starts(rest), Some((_, Word::Label | Word::Crash)))
 }
 
 /// From left to right, and none inside another.
 pub fn find(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Word)> {
-    let next = |from| first_from(&WORDS, text, from);
-    let mut reached = Some(0);
-    std::iter::from_fn(move || {
-        let found = next(reached?);
-        reached = found.as_ref().map(|(range, _)| range.end);
-        found
-    })
+    find_in(text, text)
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn first_from(table: &Table, text: &[u8], from: usize) -> Option<(Range<usize>, Word)> {
-    // The filter compares each byte with the two before it, so the first two bytes of a line are checked one by one.
-    if let Some(found) = (from..2).find_map(|start| table.word_at(text, start)) {
-        return Some(found);
-    }
-    let mut offset = from.saturating_sub(2);
-    while offset + 4 < text.len() {
-        // The last lanes are read back from the end, which saves copying them.
-        let back = if text.len() >= LANES { (offset + LANES).saturating_sub(text.len()) } else { 0 };
-        let mut starts = (two_before_starts(&Lanes::of(&text[offset - back..])) & u64::MAX >> 2) >> back;
-        while starts != 0 {
-            if let Some(found) = table.word_at(text, offset + 2 + starts.trailing_zeros() as usize) {
-                return Some(found);
-            }
-            starts &= starts - 1;
-        }
-        offset += LANES - 2;
-    }
-    None
+/// The same, and quicker, where `buffer` has the text and goes on after it.
+#[inline(always)]
+pub fn find_in(text: &[u8], buffer: &[u8]) -> impl Iterator<Item = (Range<usize>, Word)> {
+    let mut reached = 0;
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let found = dispatch!(Level::new(), simd => WORDS.first_from(simd, (text, buffer), reached));
+            reached = found.as_ref().map_or(text.len(), |(range, _)| range.end);
+            found
+        },
+    )
 }
 
 impl Table {
     #[inline(always)]
-    fn word_at(&self, text: &[u8], start: usize) -> Option<(Range<usize>, Word)> {
-        let rest = text.get(start..)?;
-        let opening = match *rest {
-            [a, b, c, d, ..] => [a, b, c, d],
-            [a, b, c] => [a, b, c, 0],
-            _ => return None,
-        };
-        let slot = slot_of_four(opening);
-        if self.fourths[slot] & bit_of(opening[3]) == 0 {
-            return None;
+    fn first_from(
+        &self,
+        simd: impl Simd,
+        (text, buffer): (&[u8], &[u8]),
+        mut from: usize,
+    ) -> Option<(Range<usize>, Word)> {
+        while from + 2 < text.len() {
+            let offset = from.saturating_sub(2);
+            let mut likely = with_padding::<{ LANES + 4 }, _>(
+                &buffer[offset..],
+                #[inline(always)]
+                |bytes| {
+                    let starts = starts_in(&Lanes::with(simd, bytes, text.len() - offset));
+                    // The first two bytes of a line have too few before them to be ruled out.
+                    let (mut starts, mut likely) =
+                        (if from < 2 { (starts | 0b11) >> from << from } else { starts & !0b11 }, 0);
+                    while starts != 0 {
+                        let start = starts.trailing_zeros() as usize;
+                        likely |=
+                            u64::from(self.may_open_a_word(with_padding(&bytes[start..], |&four| four)))
+                                << start;
+                        starts &= starts - 1;
+                    }
+                    likely
+                },
+            );
+            while likely != 0 {
+                let start = offset + likely.trailing_zeros() as usize;
+                if let Some((length, word)) = text.get(start..).and_then(|rest| self.word_that_starts(rest)) {
+                    return Some((start..start + length, word));
+                }
+                likely &= likely - 1;
+            }
+            from = offset + LANES - 1;
         }
-        self.word_in(slot, rest).map(|(length, word)| (start..start + length, word))
+        None
     }
 
-    /// Which word of that slot `rest` starts with, and its length.
+    #[inline(always)]
+    fn may_open_a_word(&self, opening: [u8; 4]) -> bool {
+        self.fourths[slot_of_four(opening)] & bit_of(opening[3]) != 0
+    }
+
+    /// With its length.
     #[inline(never)]
-    fn word_in(&self, slot: usize, rest: &[u8]) -> Option<(usize, Word)> {
+    fn word_that_starts(&self, rest: &[u8]) -> Option<(usize, Word)> {
+        let slot = slot_of(rest)?;
         let is_here = |written: &[u8]| {
             rest.get(..written.len()).is_some_and(|here| {
                 here[written.len() - 1] | 0x20 == written[written.len() - 1] | 0x20
@@ -182,10 +200,10 @@ impl Table {
 /// A word can start after what is not a letter, after `\n` in JSON, at a capital as in `TypeError`, and at
 /// any character beyond ASCII.
 #[inline(always)]
-fn two_before_starts(lanes: &Lanes) -> u64 {
+fn starts_in(lanes: &Lanes<impl Simd>) -> u64 {
     let (letters, capitals) = (lanes.letters(), lanes.within(b'A'..=b'Z'));
-    let after_gap = letters >> 2 & (!letters >> 1 | lanes.equal(b'\\'));
-    after_gap | (capitals | lanes.within(0xC0..=0xFF) | lanes.equal(b']')) >> 2
+    let after_gap = letters & (!letters << 1 | lanes.equal(b'\\') << 2);
+    (after_gap | capitals) & letters >> 1 | lanes.within(0xC0..=0xFF) | lanes.equal(b']')
 }
 
 #[cfg(test)]

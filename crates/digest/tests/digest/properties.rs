@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use dsh_spill_digest::{Helper, Hints, Options, Shown};
+use std::sync::Arc;
+
+use dsh_spill_digest::{Digest, Helper, Hints, Options, SharedBlock, Shown};
 use proptest::prelude::*;
 
 use crate::verifier::verify;
@@ -277,9 +279,15 @@ fn a_cursor_outlasts_any_amount_before_it() {
 fn a_second_thread_changes_nothing_whenever_it_comes() {
     let text = inputs::all().into_iter().map(|(_, text)| text).collect::<String>().repeat(3);
     let helpers: [Helper; 3] = [|job| drop(std::thread::spawn(job)), |job| job(), drop];
-    let with = |helper| {
-        digested(text.as_bytes(), Options { helper, ..within(16_000) }, 100_000).render(16_000, None)
-    };
-    let alone = with(None);
-    helpers.into_iter().for_each(|helper| assert_eq!(with(Some(helper)), alone));
+    let alone = digested(text.as_bytes(), within(16_000), 100_000).render(16_000, None);
+    for helper in helpers {
+        let mut digest = Digest::new(within(16_000));
+        for (nth, block) in text.as_bytes().chunks(100_000).enumerate() {
+            match nth % 16 {
+                15 => digest.write(block),
+                _ => digest.write_helped(&(Arc::new(block.to_vec()) as SharedBlock), helper),
+            }
+        }
+        assert_eq!(digest.finish().render(16_000, None), alone);
+    }
 }

@@ -8,6 +8,7 @@ use score::{Scorer, Worth};
 pub use weights::Weights;
 
 use super::Outcome;
+use super::best_first::best_first;
 use super::candidate::{Candidate, Group, Tier};
 use super::records::{is_of_library, record};
 use crate::read::Text;
@@ -81,12 +82,10 @@ impl<'a> Ranking<'a> {
                 && !list[at].is(Traits::WORDLESS | Traits::BINARY)
                 && (is_log || is_near_report(at))
         };
-        let keys = (0..self.worths.len())
-            .filter(is_wanted)
-            .map(|at| u64::from(!self.worths[at].total.to_bits()) << 32 | at as u64);
+        let wanted = (0..self.worths.len()).filter(is_wanted).map(|at| (at, self.worths[at].total));
 
         let (mut texts, mut crowds, mut bytes) = (HashSet::default(), HashMap::<Key, u32>::default(), 0);
-        for at in lazily_in_order(keys.collect()) {
+        for at in best_first(wanted) {
             let (worth, kind) = (self.worths[at], text.kind(at).0);
             let is_context = (worth.clues > 0.0 || worth.context > self.weights.plain_in_a_crowd)
                 && worth.context + worth.clues >= self.weights.context_in_a_crowd
@@ -140,19 +139,4 @@ impl<'a> Ranking<'a> {
             (kind.count > CROWD_OF_A_KIND && !is_first).then_some(kind.key)
         }
     }
-}
-
-/// The indices in the low halves of the `keys`, by rising keys. It sorts no further than it is read.
-fn lazily_in_order(mut keys: Vec<u64>) -> impl Iterator<Item = usize> {
-    let mut sorted = 0;
-    (0..keys.len()).map(move |at| {
-        if at == sorted {
-            sorted = keys.len().min(2 * sorted + 512);
-            if sorted < keys.len() {
-                keys[at..].select_nth_unstable(sorted - at);
-            }
-            keys[at..sorted].sort_unstable();
-        }
-        keys[at] as u32 as usize
-    })
 }

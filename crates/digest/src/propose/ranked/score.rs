@@ -1,6 +1,6 @@
 //! What each line is worth to someone who wants to know why a run failed.
 
-use super::Weights;
+use super::{MIN_WORTH, Weights};
 use crate::page::Why;
 use crate::read::Text;
 use crate::read::kinds::{Family, Kind};
@@ -68,15 +68,29 @@ impl<'a> Scorer<'a> {
         let (mut from_below, mut from_verdict) = (Spread::new(w), Spread::new(w));
         for (piece, worth) in list.iter().zip(&mut worths).rev() {
             let fade = if piece.is(Traits::WORDLESS) { w.fade_wordless } else { w.fade_above };
-            let (kind, family) = self.text.kinds.get(piece.kind);
-            let as_verdict = if kind.clues.is_verdict { worth.clues } else { 0.0 };
+            let is_verdict = worth.clues > 0.0 && self.text.kinds.get(piece.kind).0.clues.is_verdict;
+            let as_verdict = if is_verdict { worth.clues } else { 0.0 };
             worth.context += w.above * from_below.step(piece.id, worth.clues, fade)
                 + w.above_verdict * from_verdict.step(piece.id, as_verdict, w.fade_above_verdict);
-            if !piece.is(Traits::WORDLESS) && piece.role != Role::Marker {
+            if !piece.is(Traits::WORDLESS) && piece.role != Role::Marker && !self.is_mere_repeat(piece, worth)
+            {
+                let (kind, family) = self.text.kinds.get(piece.kind);
                 *worth = self.complete(piece, kind, family, *worth);
             }
         }
         worths
+    }
+
+    /// Whether nothing speaks for the piece, as for most of a long log. Its worth would come to next to none.
+    #[inline]
+    fn is_mere_repeat(&self, piece: &Piece, worth: &Worth) -> bool {
+        const FAR_FROM_START: f32 = 40.0;
+        const FAR_FROM_END: f32 = 600.0;
+        piece.ordinal > 1
+            && worth.clues + worth.context < MIN_WORTH / 2.0
+            && piece.role == Role::None
+            && !piece.is(Traits::IN_TEST | Traits::HAS_CODE | Traits::REPORTS)
+            && matches!(self.position(piece.id), (FAR_FROM_START.., FAR_FROM_END..))
     }
 
     /// How many pieces of its stream come before it, and after it.
@@ -90,14 +104,14 @@ impl<'a> Scorer<'a> {
     /// How strongly the line itself says that something went wrong. Repeats say it less, and so do early lines.
     #[inline]
     fn clues(&self, piece: &Piece) -> f32 {
-        let (w, (kind, family)) = (self.weights, self.text.kinds.get(piece.kind));
-        let clues = kind.clues;
-        if clues.severity == Severity::None && !clues.has_location && !piece.is(Traits::RED)
+        if !piece.is(Traits::HAS_CLUES | Traits::RED)
             || piece.is(Traits::BINARY)
             || piece.role == Role::Marker
         {
             return 0.0;
         }
+        let (w, (kind, family)) = (self.weights, self.text.kinds.get(piece.kind));
+        let clues = kind.clues;
         let words = match clues.severity {
             Severity::None => 0.0,
             Severity::Warning => w.warning,
@@ -178,6 +192,9 @@ impl<'a> Spread<'a> {
     #[inline]
     fn step(&mut self, id: Id, own: f32, fade: f32) -> f32 {
         const SPENT: f32 = 1e-4;
+        if self.carried <= SPENT && own == 0.0 {
+            return 0.0;
+        }
         let is_next = id.abs_diff(std::mem::replace(&mut self.previous, id)) == 1;
         let reaching =
             if is_next && self.carried > SPENT && fade < 1.0 { self.carried * (1.0 - fade) } else { 0.0 };
