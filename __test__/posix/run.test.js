@@ -195,6 +195,7 @@ test('past --max-saved the command goes on and is digested, and a marker says wh
     stdout,
     /^error: last\n\[exit code: 1\]\n\[\.\.\. the file holds only the first 1\.0 MB of 6\.2 MB \.\.\.\]\n\n\(/m,
   )
+  t.notRegex(stdout, /whole/)
   t.true(status === 1 && read(locatorIn(stdout)) === seq(900_000).slice(0, 1e6))
 })
 

@@ -11,7 +11,7 @@ import { AgentUser, steps } from './agents.js'
 const PLACES = ['start', 'middle', 'end']
 const NOTICE = /\(Omitted \d+ bytes\. Full formatted result stored at/
 /** Claude Code may show only the start of a digest. */
-const isDigest = (shown) => NOTICE.test(shown) || shown.includes('[... the whole text is in ')
+const isDigest = (shown) => NOTICE.test(shown) || shown.includes('[... the saved text is in ')
 
 /** It knows a secret only by what stands beside it. This runs in the agent, so it cannot use its closure. */
 function hide(value, tag) {

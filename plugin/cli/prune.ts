@@ -43,7 +43,7 @@ function rulesOf({
 }: Options): PruneRules {
   if (!age && !size) {
     if (!session && !project)
-      throw new UsageError('prune needs --older-than, --max-size or --session, or --project')
+      throw new UsageError('prune needs --older-than, --max-size, --session or --project')
     return { cutoffMs: Infinity, includeFuture: true, dryRun }
   }
   const ageMs = age ? parseDuration(age) : Infinity

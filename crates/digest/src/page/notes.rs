@@ -18,7 +18,7 @@ pub struct Count {
 
 #[derive(Clone)]
 pub enum Note<'a> {
-    /// Where the whole text is saved.
+    /// Where the text is saved. The file may lack a part of it, which only the caller knows.
     Path(&'a str),
     StampsLeftOff,
     Binary,
@@ -127,7 +127,7 @@ impl Display for Count {
 impl Display for Note<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Path(path) => write!(out, "the whole text is in {}", Visible(path.as_bytes())),
+            Self::Path(path) => write!(out, "the saved text is in {}", Visible(path.as_bytes())),
             Self::StampsLeftOff => out.write_str("each line's leading time is left off"),
             Self::Binary => out.write_str("much of the text is binary data, which is not shown"),
             Self::Utf16(order) => write!(

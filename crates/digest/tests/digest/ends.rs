@@ -333,7 +333,7 @@ fn a_long_page_names_its_file_at_the_top() {
         digested
             .render(9000, Some("/a b/c.txt"))
             .text
-            .starts_with("[... the whole text is in /a b/c.txt ...]\nimport os\n")
+            .starts_with("[... the saved text is in /a b/c.txt ...]\nimport os\n")
     );
     assert!(digested.render(1500, Some("/a b/c.txt")).text.starts_with("import os\n"));
 }

@@ -142,7 +142,7 @@ impl<'a> Facts<'a> {
                 / self.text.chars().take(8192).count() as f32
         };
         let holds = match note {
-            _ if note.starts_with("the whole text is in ") => true,
+            _ if note.starts_with("the saved text is in ") => true,
             "each line's leading time is left off" => self.text.contains("Z ##["),
             "much of the text is binary data, which is not shown" => {
                 self.text.contains(|c: char| c.is_control() && !"\n\r\t\x1b".contains(c))
