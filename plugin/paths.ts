@@ -35,6 +35,11 @@ export function bundleRoot(): string {
   return inHarnessHome('spill')
 }
 
+/** A patch replaces a row's whole `config`, and one that leaves `root` out must not move the bundle's spills. */
+export function defaultRootOf(rowId: string | undefined): string | undefined {
+  return rowId === 'spill-native' ? bundleRoot() : undefined
+}
+
 export function tempDir(): string {
   return resolve(tmpdir())
 }

@@ -51,6 +51,9 @@ test('says which store a profile has on, and checks its root', async (t) => {
     `dsh-spill-native is on, as the row spill-native; spills go to ${join(home, 'spill')} and never expire`,
   )
 
+  const rootless = await checkProfile('- { id: spill-native, config: { fsync: true } }')
+  t.is(rootless.message, message.replace(home, rootless.home))
+
   const root = scratch()
   const moved = await checkProfile(`\ufeff- id: spill-native\r\n  config:\r\n    root: ${root}\r\n`)
   t.true(moved.message.endsWith(`${root} and never expire`))

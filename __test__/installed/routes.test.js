@@ -239,8 +239,8 @@ test('the bundle expires nothing unless asked, and removing it brings stock back
   const [old, ofStock] = [plant(ROUTES.bundle.root(user)), plant(join(user.temp, 'dsh-spill-abc123'))]
   const { locator } = noticeOf(await user.session(count))
   t.true(fs.existsSync(old) && fs.existsSync(ofStock))
-  user.patch(patchRow('spill-native', `root: !!js dshHomePath('spill')\n    cleanupPeriodDays: 30`))
-  await user.session(count)
+  user.patch(snippet('docs/configuration.md', 'yaml', 'maxTotalBytes'))
+  t.true(noticeOf(await user.session(count)).locator.startsWith(ROUTES.bundle.root(user)))
   t.false(fs.existsSync(old))
   await ROUTES.bundle.doctor(user)
   user.patch(snippet('docs/install.md', 'yaml', '[]'))

@@ -4,7 +4,7 @@ import type { Context } from '@deepseek-ai/cordis'
 import z from '@deepseek-ai/schemastery'
 import { warnOfNoStore, warnOfSettings } from '../warnings.ts'
 import type { PreviewConfig } from './config.ts'
-import { configOf, watchRow } from './rows.ts'
+import { configOf, watchRow } from '../rows.ts'
 
 export type Config = PreviewConfig
 

@@ -5,7 +5,7 @@
  */
 
 import type { Context, Fiber } from '@deepseek-ai/cordis'
-import { packageOf, type Row } from './rows.ts'
+import { rowOf, type Row } from '../rows.ts'
 
 /** As cordis keeps a listener. */
 export interface Listener {
@@ -48,5 +48,5 @@ export function listenOutermost(
 }
 
 function isStockPolicy(fiber: Fiber & { entry?: Row }): boolean {
-  return fiber.entry ? packageOf(fiber) === '@deepseek-ai/dsh-spill-policy' : fiber.name === 'spill-policy'
+  return fiber.entry ? rowOf(fiber)?.name === '@deepseek-ai/dsh-spill-policy' : fiber.name === 'spill-policy'
 }

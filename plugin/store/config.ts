@@ -4,7 +4,10 @@ import { resolveRoot } from '../paths.ts'
 import { count, flag, path, readSettings, size, unknownKeys } from '../settings.ts'
 
 export interface Config {
-  /** Where spills go. `~` and `$VARIABLES` are expanded. Default: a private directory under the temp directory. */
+  /**
+   * Where spills go. `~` and `$VARIABLES` are expanded. Default: a private directory under the temp directory, or
+   * on the bundle's row `spill` in the harness home.
+   */
   root?: string
   /**
    * A session is removed once its newest spill is older than this, and 0 keeps them all. Default: 0 with a

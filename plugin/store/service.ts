@@ -2,6 +2,8 @@ import type { Context } from '@deepseek-ai/cordis'
 import { SpillLocator, SpillStore, type SaveTextSpill, type SpillRef } from '@deepseek-ai/dsh-spill'
 import z from '@deepseek-ai/schemastery'
 import { assertObject, assertString, assertText } from '../errors.ts'
+import { defaultRootOf } from '../paths.ts'
+import { rowOf } from '../rows.ts'
 import { retrievalHint } from './hint.ts'
 import { closingOnFailure, type Chunks } from '../stream.ts'
 import { failureReporter, warnOfNoStore, warnOfSettings } from '../warnings.ts'
@@ -36,7 +38,7 @@ export class LocalSpillStore extends SpillStore {
   readonly [ONE_PASS]: OnePass
 
   constructor(ctx: Context, config: Config = {}) {
-    const settings = settingsOf(config)
+    const settings = settingsOf({ ...config, root: config.root ?? defaultRootOf(rowOf(ctx.fiber)?.id) })
     super(ctx)
     this.config = settings.config
     warnOfSettings(ctx, settings.warnings)

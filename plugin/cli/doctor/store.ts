@@ -1,6 +1,6 @@
 /** Which store a profile has on, and where its spills go. */
 
-import { inHarnessHome, resolveRoot } from '../../paths.ts'
+import { defaultRootOf, inHarnessHome, resolveRoot } from '../../paths.ts'
 import { Expression, type Row } from './dsh.ts'
 import type { Finding } from './finding.ts'
 import { OURS, STOCK_STORE, type Profile } from './profile.ts'
@@ -42,7 +42,8 @@ function describe(store: Row): string {
 }
 
 /** Of expressions, only `dshHomePath('...')` can be followed without running code. */
-export function rootOf({ config: { root } }: Row): { text: string; isPath: boolean } | undefined {
+export function rootOf({ id, config }: Row): { text: string; isPath: boolean } | undefined {
+  const root = config.root ?? defaultRootOf(id)
   if (root instanceof Expression) {
     const segment = /^dshHomePath\((['"])([^'"\\]*)\1\)$/.exec(root.source)?.[2]
     return segment === undefined

@@ -2,7 +2,7 @@
 
 import type { Context } from '@deepseek-ai/cordis'
 import { listenersOf, type Listener } from '../order.ts'
-import { packageOf } from '../rows.ts'
+import { rowOf } from '../../rows.ts'
 
 /** The events that are shown a result. The last one is shown every event, and can add listeners to it. */
 const WATCHING = ['tools/execute', 'tools/post-execute', 'tools/result', 'internal/dispatch']
@@ -15,6 +15,6 @@ export function hasOtherListeners(ctx: Context, events = WATCHING): boolean {
 
 /** The harness's plugins for hooks run the user's commands, so they do not count. */
 function isOfHarness({ ctx: { fiber } }: Listener): boolean {
-  const name = packageOf(fiber) ?? ''
+  const name = rowOf(fiber)?.name ?? ''
   return name.startsWith('@deepseek-ai/') && !name.includes('hook')
 }

@@ -5,7 +5,7 @@
 
 import { symbols, type Context, type Fiber } from '@deepseek-ai/cordis'
 import type { defineTool, ToolExecution } from '@deepseek-ai/dsh-tools'
-import { packageOf, type Loader } from '../rows.ts'
+import { rowOf, type Loader } from '../../rows.ts'
 import { hasOtherListeners } from './audience.ts'
 
 export const SHELL_TOOLS = new Map([
@@ -56,7 +56,7 @@ function pluginOfTool(ctx: Context, harness: Harness, { name, agent }: ToolExecu
     .flatMap((runtime) => [...runtime.fibers])
     .find(
       (fiber) =>
-        packageOf(fiber) === SHELL_TOOLS.get(name) &&
+        rowOf(fiber)?.name === SHELL_TOOLS.get(name) &&
         fiber.state === ACTIVE &&
         tools.get(name, harness.scopeOf(fiber.ctx)) === tool,
     )
@@ -64,7 +64,7 @@ function pluginOfTool(ctx: Context, harness: Harness, { name, agent }: ToolExecu
 
 /** Whether a row of the harness provides it, and none of its methods has been replaced. */
 function isOwnService(service: { ctx: Context } | undefined): boolean {
-  if (!service || !packageOf(service.ctx.fiber)?.startsWith('@deepseek-ai/')) return false
+  if (!service || !rowOf(service.ctx.fiber)?.name?.startsWith('@deepseek-ai/')) return false
   let holder: object = Object.getPrototypeOf(service)
   for (; holder !== Object.prototype; holder = Object.getPrototypeOf(holder)) {
     for (const name of Object.getOwnPropertyNames(holder)) {

@@ -22,7 +22,7 @@ fn a_true_page_passes_and_one_change_makes_it_false() {
             r#"from line 12: "list": [… 3 items], "one": {"name": "a…", …}"#,
             &[("3 i", "4 i"), ("\"a…", "\"b…"), ("\": \"a", "\":\"a"), (", …}", "}"), ("12", "11")],
         ),
-        ("the saved text is in /a", &[("the whole text is in", "2 failing tests in")]),
+        ("the saved text is in /a", &[("the saved text is in", "2 failing tests in")]),
     ];
     let body = "ok 1\n[... lines 2-3 omitted, 2 like line 1 ...]\nsrc/a.c:1: [... part of line omitted ...] E1\n[... lines 5-12 omitted ...]";
     let of_body = [

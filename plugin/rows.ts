@@ -24,9 +24,9 @@ export function watchRow(ctx: Context, id: string): () => Row['fiber'] {
   }
 }
 
-/** The package that a plugin was loaded from. One that code has mounted inherits the row of that code, and has none. */
-export function packageOf(fiber: Fiber & { entry?: Row }): string | undefined {
-  return fiber.entry?.fiber?.uid === fiber.uid ? fiber.entry.options.name : undefined
+/** The row that a plugin was loaded from. One that code has mounted inherits the row of that code, and has none. */
+export function rowOf(fiber: Fiber & { entry?: Row }): Row['options'] | undefined {
+  return fiber.entry?.fiber?.uid === fiber.uid ? fiber.entry.options : undefined
 }
 
 /** In later harnesses, `config` is as it was written, with `!!js` not yet evaluated. */
