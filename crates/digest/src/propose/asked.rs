@@ -29,6 +29,9 @@ const MIN_COUNTED: u64 = 12;
 
 pub fn propose<'a>(text: &'a Text, outcome: Outcome, out: &mut Vec<Candidate<'a>>) {
     let (pieces, sought) = (&text.pieces, &text.matches.sought);
+    if text.matches.matches.is_empty() {
+        return;
+    }
     let all = text.census.pieces as f32;
     let rarity = |count: u64| ((1.0 + all / count.max(1) as f32).ln() / (1.0 + all).ln()).powi(2);
     let of_terms: Vec<_> = sought.iter().map(|each| each.term.weight * rarity(each.pieces)).collect();
@@ -42,9 +45,14 @@ pub fn propose<'a>(text: &'a Text, outcome: Outcome, out: &mut Vec<Candidate<'a>
             || matches!(pieces.list[at].role, Role::Heading | Role::Subject)
     };
 
+    // A failure is what a failed run was asked about, whatever else its description says.
+    let min_worth = MIN_WORTH * if outcome.is_failed_log { 4.0 } else { 1.0 };
+    let found = || text.matches.matches.iter().filter_map(|found| Some((pieces.find(found.id)?, found)));
+    let mut terms_at = vec![0; pieces.list.len()];
+    found().for_each(|(at, found)| terms_at[at] = found.terms);
+
     let (mut matches, mut last_line) = (Vec::new(), 0);
-    for &Match { id, terms, phrases } in &text.matches.matches {
-        let Some(at) = pieces.find(id) else { continue };
+    for (at, &Match { terms, phrases, .. }) in found() {
         let (piece, own) = (&pieces.list[at], sum(&of_terms, terms) + sum(&of_phrases, phrases));
         // A search has printed a long line for what is somewhere in it.
         if terms & patterns != 0 && piece.is(Traits::CONTINUES) {
@@ -52,21 +60,17 @@ pub fn propose<'a>(text: &'a Text, outcome: Outcome, out: &mut Vec<Candidate<'a>
             let window = Candidate::piece(text, at, "the command searched for it", Tier::Asked, worth);
             out.push(window.among(Group::of("window", piece.line, 600)));
         }
-        if own >= MIN_WORTH / 2.0 {
+        // The lines near a match can at most double its worth.
+        let as_heading = if heads(at) { 1.3 } else { 1.0 };
+        if 2.0 * own * as_heading >= min_worth {
             let near =
                 pieces.ancestors(at).take(4).chain(pieces.above(at).take(1)).chain(pieces.below(at).take(1));
-            let nearby = near.fold(0, |all, at| all | text.matches.terms_in(pieces.list[at].id));
-            matches.push((
-                at,
-                terms,
-                (own + NEARBY * sum(&of_terms, nearby & !terms).min(own * 2.0))
-                    * if heads(at) { 1.3 } else { 1.0 },
-            ));
+            let nearby = near.fold(0, |all, at| all | terms_at[at]);
+            let worth = own + (NEARBY * sum(&of_terms, nearby & !terms)).min(own);
+            matches.push((at, terms, worth * as_heading));
         }
     }
     matches.sort_by(|a, b| b.2.total_cmp(&a.2));
-    // A failure is what a failed run was asked about, whatever else its description says.
-    let min_worth = MIN_WORTH * if outcome.is_failed_log { 4.0 } else { 1.0 };
     let least = matches.first().map_or(0.0, |best| min_worth.max(best.2 * MIN_SHARE_OF_BEST));
     let mut asked = 0u64;
     for (nth, &(at, terms, worth)) in

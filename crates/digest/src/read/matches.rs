@@ -2,25 +2,26 @@
 
 use std::ops::Range;
 
-use memchr::memmem::Finder;
+use dsh_spill_scan::needles::{Needle, find_each};
 
-use super::pieces::{Id, Pieces};
-use super::question::{ENDINGS, Term, terms_of};
+use super::pieces::{Id, Piece, Pieces};
+use super::question::{ENDINGS, MAX_TERMS, Term, terms_of};
 use crate::text::Traits;
 use crate::text::command::Command;
 use crate::text::cuts::quote_of;
 use crate::text::hints::Hints;
 
-/// So many pieces are put in lower case at once, which keeps them in the cache for every term.
+/// After so many pieces, it is asked again which terms are too common.
 const PIECES_AT_ONCE: usize = 512;
 /// A term that is in so many pieces, and in over a tenth of all, asks for nothing and is no longer looked for.
 const COMMON_PIECES: u64 = 2000;
 
 /// A stem of so many letters is the same word whatever follows it, as in `postgres` and `postgresql`.
 const LONG_STEM_BYTES: usize = 6;
+const MAX_ENDING_BYTES: usize = 12;
 
 /// A piece with a bit for each term that it has, and for each that it has straight after the term before.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Match {
     pub id: Id,
     pub terms: u64,
@@ -29,7 +30,6 @@ pub struct Match {
 
 pub struct Sought {
     pub term: Term,
-    finders: Vec<Finder<'static>>,
     /// How many pieces have it, and how many have it straight after the term before.
     pub pieces: u64,
     pub phrases: u64,
@@ -39,11 +39,31 @@ pub struct Sought {
     last_line: u64,
 }
 
+impl Sought {
+    /// The term has so many `bytes` from the index `from` of the piece. `rest` is the piece and what follows it.
+    #[inline]
+    fn count_spelling(&mut self, piece: &Piece, rest: &[u8], from: usize, bytes: usize) {
+        if self.spelling.is_none() && !piece.is(Traits::CONTINUES | Traits::LEANS | Traits::ARMORED) {
+            let text = &rest[..piece.length.into()];
+            let quote = quote_of(text, from..text.len().min(from + bytes), 80);
+            self.spelling = quote
+                .filter(|&quote| quote == &rest[from..from + bytes])
+                .map(|quote| (quote.into(), piece.line));
+        }
+        if self.last_line < piece.line
+            && self.spelling.as_ref().is_some_and(|(known, _)| rest[from..].starts_with(known))
+        {
+            (self.lines, self.last_line) = (self.lines + 1, piece.line);
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Matches {
     pub sought: Vec<Sought>,
     pub matches: Vec<Match>,
-    lower: Vec<u8>,
+    /// One for each spelling of each term, with the index of that term.
+    needles: Vec<(usize, Needle)>,
     pieces: u64,
 }
 
@@ -51,80 +71,63 @@ impl Matches {
     pub fn new(hints: &Hints, command: &Command) -> Self {
         let [question, line] =
             [&hints.question, &hints.command].map(|text| text.as_deref().unwrap_or_default());
-        let seek = |term: Term| {
-            let finders = term.spellings.iter().map(|spelling| Finder::new(spelling).into_owned()).collect();
-            Sought { term, finders, pieces: 0, phrases: 0, spelling: None, lines: 0, last_line: 0 }
-        };
-        Self {
-            sought: terms_of(question, line, &command.patterns).into_iter().map(seek).collect(),
-            ..Self::default()
-        }
+        let terms = terms_of(question, line, &command.patterns);
+        let needles = terms.iter().enumerate().flat_map(|(nth, term)| {
+            term.spellings.iter().filter_map(move |spelling| Some((nth, Needle::new(spelling.as_bytes())?)))
+        });
+        let seek = |term| Sought { term, pieces: 0, phrases: 0, spelling: None, lines: 0, last_line: 0 };
+        Self { needles: needles.collect(), sought: terms.into_iter().map(seek).collect(), ..Self::default() }
     }
 
     pub fn read(&mut self, pieces: &Pieces, new: Range<usize>) {
-        for start in
-            new.clone().step_by(PIECES_AT_ONCE).filter(|_| !self.sought.is_empty()).collect::<Vec<_>>()
-        {
-            self.read_some(pieces, start..new.end.min(start + PIECES_AT_ONCE));
+        if !self.needles.is_empty() {
+            pieces.list[new].chunks(PIECES_AT_ONCE).for_each(|list| self.read_some(list, &pieces.bytes));
         }
     }
 
-    fn read_some(&mut self, pieces: &Pieces, some: Range<usize>) {
-        let list = &pieces.list[some];
+    fn read_some(&mut self, list: &[Piece], bytes: &[u8]) {
+        let Self { sought, needles, matches, pieces } = self;
+        *pieces += list.len() as u64;
+        let is_wanted = |sought: &Sought| {
+            sought.pieces <= COMMON_PIECES.max(*pieces / 10)
+                || sought.term.is_pattern && list.iter().any(|piece| piece.is(Traits::CONTINUES))
+        };
+        let (terms, needles): (Vec<usize>, Vec<_>) = needles
+            .iter()
+            .filter(|(nth, _)| is_wanted(&sought[*nth]))
+            .map(|(nth, needle)| (nth, needle))
+            .unzip();
+
         let offset = list[0].range().start;
-        let written = &pieces.bytes[offset..list[list.len() - 1].range().end];
-        self.lower.clear();
-        self.lower.extend(written.iter().map(u8::to_ascii_lowercase));
-        self.pieces += list.len() as u64;
-        let has_long_lines = list.iter().any(|piece| piece.is(Traits::CONTINUES));
+        let written = &bytes[offset..list[list.len() - 1].range().end];
+        let (mut at, mut ends) = (0, [None; MAX_TERMS]);
+        find_each(written, &needles, |start, needle| {
+            let (nth, sought) = (terms[needle], &mut sought[terms[needle]]);
+            let Some(end) = end_of_word(written, start, &sought.term) else { return };
+            at += list[at + 1..].iter().take_while(|next| next.range().start <= offset + start).count();
+            // Two pairs of characters overlap by one, and two words have a mark between them at most.
+            let is_near = |before: usize| before + 1 >= start && before < end;
+            let is_phrase = sought.term.follows && ends[..nth].last().copied().flatten().is_some_and(is_near);
+            ends[nth] = Some(end);
 
-        let mut found = [Match::default(); PIECES_AT_ONCE];
-        let (mut ends, mut previous_ends) = (Vec::new(), Vec::<usize>::new());
-        for (nth, sought) in self.sought.iter_mut().enumerate() {
-            std::mem::swap(&mut ends, &mut previous_ends);
-            ends.clear();
-            let is_common = sought.pieces > COMMON_PIECES.max(self.pieces / 10);
-            if is_common && !(sought.term.is_pattern && has_long_lines) {
-                continue;
-            }
-            for start in sought.finders.iter().flat_map(|finder| finder.find_iter(&self.lower)) {
-                let Some(end) = end_of_word(written, start, &sought.term) else { continue };
-                let at = list.partition_point(|piece| piece.range().start <= offset + start) - 1;
-                // Two pairs of characters overlap by one, and two words have a mark between them at most.
-                let is_near = |&before: &usize| before + 1 >= start && before < end;
-                let is_phrase = sought.term.follows
-                    && previous_ends
-                        .get(previous_ends.partition_point(|&before| before + 1 < start))
-                        .is_some_and(is_near);
-                ends.push(end);
-                sought.pieces += !found[at].terms >> nth & 1;
-                sought.phrases += u64::from(is_phrase) & !found[at].phrases >> nth;
-                found[at].terms |= 1 << nth;
-                found[at].phrases |= u64::from(is_phrase) << nth;
-
-                let piece = &list[at];
-                if sought.spelling.is_none() && !piece.is(Traits::CONTINUES | Traits::LEANS | Traits::ARMORED)
-                {
-                    let (text, from) = (&pieces.bytes[piece.range()], offset + start - piece.range().start);
-                    let quote = quote_of(text, from..text.len().min(from + end - start), 80);
-                    sought.spelling = quote
-                        .filter(|&quote| quote == &written[start..end])
-                        .map(|quote| (quote.into(), piece.line));
-                }
-                if sought.last_line < piece.line
-                    && sought.spelling.as_ref().is_some_and(|(known, _)| written[start..].starts_with(known))
-                {
-                    (sought.lines, sought.last_line) = (sought.lines + 1, piece.line);
-                }
-            }
-        }
-        let with_ids = list.iter().zip(found).map(|(piece, found)| Match { id: piece.id, ..found });
-        self.matches.extend(with_ids.filter(|found| found.terms != 0));
-    }
-
-    /// The terms of the piece with that id.
-    pub fn terms_in(&self, id: Id) -> u64 {
-        self.matches.binary_search_by_key(&id, |found| found.id).map_or(0, |at| self.matches[at].terms)
+            let piece = &list[at];
+            let mut found = matches.pop_if(|last| last.id == piece.id).unwrap_or(Match {
+                id: piece.id,
+                terms: 0,
+                phrases: 0,
+            });
+            sought.pieces += !found.terms >> nth & 1;
+            sought.phrases += u64::from(is_phrase) & !found.phrases >> nth;
+            found.terms |= 1 << nth;
+            found.phrases |= u64::from(is_phrase) << nth;
+            matches.push(found);
+            sought.count_spelling(
+                piece,
+                &written[piece.range().start - offset..],
+                offset + start - piece.range().start,
+                end - start,
+            );
+        });
     }
 
     pub fn forget_lost(&mut self, pieces: &Pieces) {
@@ -142,23 +145,18 @@ fn end_of_word(text: &[u8], start: usize, term: &Term) -> Option<usize> {
         [b'A'..=b'Z', b'A'..=b'Z', rest @ ..] => rest.first().is_some_and(u8::is_ascii_lowercase),
         _ => true,
     };
-    let end = text.len().min(start + term.spellings[0].len());
-    let with_ending = || {
-        // As in `running` and `stopped`.
-        let doubled = usize::from(text.get(end) == text.get(end - 1));
-        let has = |from: usize, ending: &str| {
-            text.get(from..from + ending.len())
-                .is_some_and(|rest| rest.eq_ignore_ascii_case(ending.as_bytes()))
-        };
-        let ends = [end, end + doubled].into_iter().flat_map(|from| {
-            ENDINGS.iter().filter(move |ending| has(from, ending)).map(move |ending| from + ending.len())
-        });
-        let any_ending = || (end..=text.len().min(end + 12)).find(|&end| is_edge(end));
-        let known = ends.filter(|_| term.is_stem).find(|&end| is_edge(end));
-        known.or_else(|| (term.is_stem && end - start >= LONG_STEM_BYTES).then(any_ending).flatten())
+    if !is_edge(start) && !text[..start].ends_with(b"\\n") {
+        return None;
+    }
+    let of_term = text.len().min(start + term.spellings[0].len());
+    let most = if term.is_stem { MAX_ENDING_BYTES } else { 0 };
+    let end = (of_term..=text.len().min(of_term + most)).find(|&end| is_edge(end))?;
+    let is_known = |rest: &[u8]| ENDINGS.iter().any(|ending| rest.eq_ignore_ascii_case(ending.as_bytes()));
+    let is_same_word = match &text[of_term..end] {
+        [] => true,
+        _ if of_term - start >= LONG_STEM_BYTES => true,
+        // A letter may be doubled, as in `running` and `stopped`.
+        rest @ [first, after @ ..] => is_known(rest) || *first == text[of_term - 1] && is_known(after),
     };
-    let is_escaped = text[..start].ends_with(b"\\n");
-    (is_edge(start) || is_escaped)
-        .then(|| Some(end).filter(|&end| is_edge(end)).or_else(with_ending))
-        .flatten()
+    is_same_word.then_some(end)
 }

@@ -1,12 +1,15 @@
 //! Turns a question into the terms to look for. A question is text, and never a pattern.
 
+use std::sync::LazyLock;
+
 use dsh_spill_scan::utf8::without_incomplete_end;
+use foldhash::HashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 const MAX_BYTES: usize = 2000;
 const MAX_WORDS: usize = 64;
 /// Each term has a bit of a `u64`.
-const MAX_TERMS: usize = 64;
+pub const MAX_TERMS: usize = 64;
 
 /// Words that any question may have, and that a text of data may yet have only once.
 const FILLERS: &str = "a about after again all also an and any are as at be been before but by can check confirm could \
@@ -111,7 +114,7 @@ impl Terms {
             let lower = word.to_lowercase();
             if word.len() < 2
                 || word.starts_with(|c: char| c.is_ascii_digit())
-                || is_plain_word && FILLERS.split(' ').any(|filler| filler == lower)
+                || is_plain_word && is_filler(&lower)
             {
                 self.follows = false;
             } else {
@@ -158,6 +161,11 @@ impl Terms {
         let last = self.list.len() - 1;
         &mut self.list[known.unwrap_or(last)]
     }
+}
+
+fn is_filler(word: &str) -> bool {
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+    ALL.contains(word)
 }
 
 fn stem_of(word: &str) -> &str {
