@@ -141,7 +141,6 @@ impl Text {
         if starts_line {
             self.give_role(&mut piece, fresh, glance, &kind);
         } else {
-            self.hunk = None;
             let before = self.pieces.list.last().map_or(Traits::empty(), |last| last.traits);
             piece.traits |= before & (Traits::QUOTED | Traits::IN_TEST);
         }

@@ -18,6 +18,23 @@ fn amid_prose(planted: &str) -> String {
 }
 
 #[test]
+fn a_match_after_a_diff_does_not_come_with_its_last_file() {
+    for words in [3, 3000] {
+        let diff = format!(
+            "diff --git a/z.js b/z.js\n--- a/z.js\n+++ b/z.js\n@@ -1 +1 @@\n-a\n+{}\n",
+            "b ".repeat(words)
+        );
+        let text = diff + &amid_prose("the quince is ripe");
+        let shown = page(
+            amid_prose(&text),
+            Hints { question: Some("Find the quince".into()), ..Hints::default() },
+            Some(1200),
+        );
+        assert!(shown.contains("the quince is ripe") && !shown.contains("@@ -1 +1 @@"), "{shown}");
+    }
+}
+
+#[test]
 fn a_match_comes_with_its_heading() {
     let release = |n| {
         format!(
