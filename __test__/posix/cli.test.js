@@ -42,7 +42,7 @@ test('wrong usage exits with 2, says why, and removes nothing', async (t) => {
   const cases = [
     [[], /give a command/],
     [['purge'], /unknown command/],
-    [['prune'], /needs --older-than, --max-size or --session/],
+    [['prune'], /needs --older-than, --max-size, --session or --project/],
     [['prune', '--older-than', '7'], /--older-than: "7"/],
     [['prune', '--older-than', '7', 'days'], /quote/],
     [['prune', '--max-size=-1'], /--max-size: "-1"/],
