@@ -59,9 +59,11 @@ pub fn propose(text: &Text, outcome: Outcome, out: &mut Vec<Candidate>) {
         banners.iter().map(|at| banner(at).needing(lines_beside, 120).among(Group::of("banners", 0, 500))),
     );
 
-    // What comes before a diff is the output of another command.
+    // What comes before a diff or after it is the output of another command.
     let diff = text.diff.files.first().filter(|file| file.commit == 0 && file.first_line > 1);
     banners.extend(diff.and_then(|file| pieces.start_of_line(file.first_line, 0)));
+    let diff = text.diff.files.last().filter(|file| file.commit == 0);
+    banners.extend(diff.and_then(|_| pieces.start_of_line(text.diff.last_line + 1, 0)?.checked_sub(1)));
     banners.sort_unstable();
     banners.dedup();
     if (1..=FEW_PARTS).contains(&banners.len()) && !is_console {

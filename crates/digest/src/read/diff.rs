@@ -30,7 +30,7 @@ pub struct Diff {
     others: (u64, FileDiff),
     pub commits: u32,
     /// The last line that was part of the last file's diff.
-    last_line: u64,
+    pub last_line: u64,
     body: Option<Body>,
     /// Of all the hunks of files.
     pub bytes: u64,

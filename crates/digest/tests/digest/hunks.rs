@@ -69,6 +69,13 @@ fn the_room_goes_to_the_source_that_changed_most() {
 }
 
 #[test]
+fn what_follows_a_diff_is_shown_as_the_start_of_another_output() {
+    let row = |n| format!("{} {}", word(scattered(n, 9000)), word(scattered(n + 9000, 4000)));
+    let text = patch("src/a.c", 1500) + &times(9000, row);
+    assert_shows(&page(text, run("git diff; cat list", 0), None), &[&times(20, row)]);
+}
+
+#[test]
 fn the_best_hunks_outlast_any_amount_after_them_or_before_them() {
     let bulk: String = (0..120).map(|n| file(&format!("vendor/{n}.c"), edits(n + 9, 200))).collect();
     let shown =
