@@ -24,6 +24,7 @@ const CHINESE_FILLERS: &str = "的了是在和与或吗呢哪个这那我们把�
 pub const ENDINGS: [&str; 14] =
     ["ations", "ation", "ions", "ages", "ing", "ies", "ied", "ion", "age", "es", "ed", "s", "e", "y"];
 const MIN_STEM_BYTES: usize = 3;
+const LONG_WORD_LETTERS: usize = 9;
 
 pub struct Term {
     /// Its first letters are in lower case, and in a script with cases beyond ASCII the others follow.
@@ -118,7 +119,11 @@ impl Terms {
             {
                 self.follows = false;
             } else {
-                self.add(stem_of(&lower), true, if is_plain_word { 1.0 } else { 0.5 });
+                let stem = stem_of(&lower);
+                self.add(stem, true, if is_plain_word { 1.0 } else { 0.5 });
+                if let Some(start) = start_of_long_word(&lower).filter(|_| is_plain_word && stem == lower) {
+                    self.add(start, true, 0.5);
+                }
             }
         }
     }
@@ -173,6 +178,12 @@ fn stem_of(word: &str) -> &str {
         stem.len() >= MIN_STEM_BYTES + usize::from(word.len() - stem.len() > 2) && !word.ends_with("ss")
     };
     ENDINGS.iter().find_map(|ending| word.strip_suffix(ending).filter(is_stem)).unwrap_or(word)
+}
+
+/// A long word is known without its last two letters too, which in many languages are an ending.
+fn start_of_long_word(word: &str) -> Option<&str> {
+    let (end, _) = word.char_indices().nth_back(1).filter(|_| word.chars().count() >= LONG_WORD_LETTERS)?;
+    Some(&word[..end])
 }
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ use crate::text::cuts::{MAX_PIECE_BYTES, awaits_value, start_of};
 const MIN_LEFT: usize = 48;
 /// A piece takes memory however short it is, and a large room would hold a million blank lines.
 pub const MAX_END_PIECES: usize = 25_000;
+const MAX_LONE_LINE_BYTES: usize = 160;
 const MAX_KEY_LINE_BYTES: usize = 240;
 
 /// The most that one line of many may take of an end.
@@ -112,6 +113,21 @@ impl<'a, 'b> Filling<'a, 'b> {
                 }
             };
             self.taken[nth] = is_taken;
+        }
+    }
+
+    /// Shows, in so many bytes, each short line that alone parts two that are shown, since a sentence may run through it.
+    pub fn show_lone_lines(&mut self, bytes: usize) {
+        let (pieces, limit) = (&self.text.pieces, self.page.used() + bytes.min(self.left()));
+        for at in 0..pieces.list.len() {
+            let is_shown = |beside: Option<usize>| beside.is_some_and(|at| self.page.has(at));
+            if !self.page.has(at)
+                && is_shown(pieces.previous(at))
+                && is_shown(pieces.next(at))
+                && pieces.text(at).len() <= MAX_LONE_LINE_BYTES
+            {
+                self.page.show(&[at], "it stands between two lines that are shown", limit);
+            }
         }
     }
 

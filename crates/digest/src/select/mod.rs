@@ -55,7 +55,11 @@ pub fn select<'a>(text: &'a Text, candidates: &Candidates, notes: &[Note], budge
     notes.iter().for_each(|note| _ = filling.page.add_note(note, 0, 0, filling.limit / 2));
     filling.show_ends([start.min(own / 10), own / 10]);
     filling.take(failures.min(filling.left() / 8 * 7), min_worth, |tier| tier == Tier::Failures);
+    let before = filling.page.used();
     filling.take(asked, MIN_WORTH, |tier| tier == Tier::Asked);
+    if reading != Reading::FailedLog && filling.page.used() > before {
+        filling.show_lone_lines((filling.page.used() - before) / 4);
+    }
     // The ends are sure of this much, so nothing in it needs a note.
     filling.show_more_ends(filling.left().saturating_sub(others + hunks), reading);
     // However many files a diff has, its best hunks are shown.

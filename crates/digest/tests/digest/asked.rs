@@ -18,19 +18,38 @@ fn amid_prose(planted: &str) -> String {
 }
 
 #[test]
-fn a_match_after_a_diff_does_not_come_with_its_last_file() {
+fn a_match_after_a_diff_does_not_come_with_its_last_hunk() {
+    let context = times(200, |n| format!(" {}", word(n)));
     for words in [3, 3000] {
-        let diff = format!(
-            "diff --git a/z.js b/z.js\n--- a/z.js\n+++ b/z.js\n@@ -1 +1 @@\n-a\n+{}\n",
-            "b ".repeat(words)
-        );
-        let text = diff + &amid_prose("the quince is ripe");
-        let shown = page(
-            amid_prose(&text),
-            Hints { question: Some("Find the quince".into()), ..Hints::default() },
-            Some(1200),
-        );
-        assert!(shown.contains("the quince is ripe") && !shown.contains("@@ -1 +1 @@"), "{shown}");
+        let diff =
+            format!("--- a/z.js\n+++ b/z.js\n@@ -1,201 +1,201 @@\n{context}-a\n+{}\n", "b ".repeat(words));
+        let text = amid_prose(&(diff + &amid_prose("the quince is ripe")));
+        let hints = Hints { question: Some("Find the quince".into()), ..Hints::default() };
+        let shown = page(text, hints, Some(1200));
+        assert!(shown.contains("the quince is ripe") && !shown.contains("@@ -1,201"), "{shown}");
+    }
+}
+
+#[test]
+fn a_long_word_matches_with_another_ending_in_any_language() {
+    for (line, question) in [
+        ("Das Zeitintervall ist leer", "Was gilt bei Zeitintervallen?"),
+        ("обнаружен цикл триггера", "Что с триггерами?"),
+    ] {
+        assert_shows(&asked(&amid_prose(line), question), &[line]);
+    }
+}
+
+#[test]
+fn a_line_between_two_matches_is_shown() {
+    // With so many matches, the last have no surroundings.
+    let entry = |n| {
+        let words = times(7, |m| word(scattered(n * 16 + m, 4000))).replace('\n', " ");
+        words + if let (10..30, 50 | 52) = (n / 100, n % 100) { "quince" } else { "" }
+    };
+    let shown = asked(&times(4000, entry), "Find the quince");
+    for first in (1050..3000).step_by(100) {
+        assert_shows(&shown, &[&times(3, |n| entry(first + n))]);
     }
 }
 
