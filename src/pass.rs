@@ -145,7 +145,7 @@ impl Pass {
     }
 
     /// Writes the rest and names the file. A short text is previewed here and now, while the pool saves it, which is
-    /// quicker than waking a second thread. While another process has the quota's lock it holds no thread, and gives up
+    /// quicker than waiting for another thread. While another process has the quota's lock it holds no thread, and gives up
     /// if it `is_aborted`.
     pub async fn finish(mut self, is_aborted: impl Fn() -> bool) -> store::Result<Outcome> {
         let rest = Arc::new(self.encoder.take_rest());
