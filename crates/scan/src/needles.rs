@@ -27,13 +27,23 @@ impl Needle {
 }
 
 /// Gives `take` each position in `text` where one of the `needles` starts, with the index of that needle, in order.
+/// It passes over those where a needle may not start.
 #[inline]
-pub fn find_each(text: &[u8], needles: &[&Needle], mut take: impl FnMut(usize, usize)) {
+pub fn find_each(
+    text: &[u8],
+    needles: &[&Needle],
+    may_start: impl Fn(usize) -> bool,
+    mut take: impl FnMut(usize, usize),
+) {
     let mut likely = Vec::new();
     dispatch!(Level::new(), simd => likely_starts(simd, text, needles, &mut likely));
     for (offset, mut starts) in likely {
         while starts != 0 {
             let start = offset + starts.trailing_zeros() as usize;
+            starts &= starts - 1;
+            if !may_start(start) {
+                continue;
+            }
             for (nth, needle) in needles.iter().enumerate() {
                 let is_it = |here: &[u8]| {
                     here[needle.far] | CASE_BIT == needle.signs[2] && here.eq_ignore_ascii_case(&needle.text)
@@ -42,7 +52,6 @@ pub fn find_each(text: &[u8], needles: &[&Needle], mut take: impl FnMut(usize, u
                     take(start, nth);
                 }
             }
-            starts &= starts - 1;
         }
     }
 }
@@ -89,11 +98,16 @@ mod tests {
                 parts[(seed >> 24) as usize % parts.len()]
             };
             let (text, mut found) = ((0..length).map(|_| part()).collect::<String>(), Vec::new());
-            find_each(text.as_bytes(), &needles.each_ref(), |start, nth| found.push((start, nth)));
+            find_each(
+                text.as_bytes(),
+                &needles.each_ref(),
+                |start| start != 5,
+                |start, nth| found.push((start, nth)),
+            );
             let lower = text.to_ascii_lowercase().into_bytes();
             let all = (0..lower.len()).flat_map(|start| (0..wanted.len()).map(move |nth| (start, nth)));
             assert!(
-                all.filter(|&(start, nth)| lower[start..].starts_with(wanted[nth])).eq(found),
+                all.filter(|&(start, nth)| start != 5 && lower[start..].starts_with(wanted[nth])).eq(found),
                 "{text:?}"
             );
         }

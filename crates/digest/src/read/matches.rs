@@ -101,7 +101,8 @@ impl Matches {
         let offset = list[0].range().start;
         let written = &bytes[offset..list[list.len() - 1].range().end];
         let (mut at, mut ends) = (0, [None; MAX_TERMS]);
-        find_each(written, &needles, |start, needle| {
+        let starts_word = |at| is_edge(written, at) || written[..at].ends_with(b"\\n");
+        find_each(written, &needles, starts_word, |start, needle| {
             let (nth, sought) = (terms[needle], &mut sought[terms[needle]]);
             let Some(end) = end_of_word(written, start, &sought.term) else { return };
             at += list[at + 1..].iter().take_while(|next| next.range().start <= offset + start).count();
@@ -111,22 +112,15 @@ impl Matches {
             ends[nth] = Some(end);
 
             let piece = &list[at];
-            let mut found = matches.pop_if(|last| last.id == piece.id).unwrap_or(Match {
-                id: piece.id,
-                terms: 0,
-                phrases: 0,
-            });
+            let none = Match { id: piece.id, terms: 0, phrases: 0 };
+            let mut found = matches.pop_if(|last| last.id == piece.id).unwrap_or(none);
             sought.pieces += !found.terms >> nth & 1;
             sought.phrases += u64::from(is_phrase) & !found.phrases >> nth;
             found.terms |= 1 << nth;
             found.phrases |= u64::from(is_phrase) << nth;
             matches.push(found);
-            sought.count_spelling(
-                piece,
-                &written[piece.range().start - offset..],
-                offset + start - piece.range().start,
-                end - start,
-            );
+            let of_piece = piece.range().start - offset;
+            sought.count_spelling(piece, &written[of_piece..], start - of_piece, end - start);
         });
     }
 
@@ -135,22 +129,24 @@ impl Matches {
     }
 }
 
-/// Where the term that was found at `start` ends, if it is a word there or a part of a name.
+/// Whether a word or a part of a name may start or end there.
 #[inline]
-fn end_of_word(text: &[u8], start: usize, term: &Term) -> Option<usize> {
-    let is_edge = |at: usize| match text.get(at.wrapping_sub(1)..).unwrap_or_default() {
+fn is_edge(text: &[u8], at: usize) -> bool {
+    match text.get(at.wrapping_sub(1)..).unwrap_or_default() {
         [b'a'..=b'z', b'a'..=b'z', ..] | [b'A'..=b'Z', b'a'..=b'z', ..] | [b'0'..=b'9', b'0'..=b'9', ..] => {
             false
         }
         [b'A'..=b'Z', b'A'..=b'Z', rest @ ..] => rest.first().is_some_and(u8::is_ascii_lowercase),
         _ => true,
-    };
-    if !is_edge(start) && !text[..start].ends_with(b"\\n") {
-        return None;
     }
+}
+
+/// Where the word that starts with the term at `start` ends, if it is the same word.
+#[inline]
+fn end_of_word(text: &[u8], start: usize, term: &Term) -> Option<usize> {
     let of_term = text.len().min(start + term.spellings[0].len());
     let most = if term.is_stem { MAX_ENDING_BYTES } else { 0 };
-    let end = (of_term..=text.len().min(of_term + most)).find(|&end| is_edge(end))?;
+    let end = (of_term..=text.len().min(of_term + most)).find(|&end| is_edge(text, end))?;
     let is_known = |rest: &[u8]| ENDINGS.iter().any(|ending| rest.eq_ignore_ascii_case(ending.as_bytes()));
     let is_same_word = match &text[of_term..end] {
         [] => true,
