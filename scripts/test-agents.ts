@@ -27,11 +27,17 @@ function installAgents(): string {
   return join(dir, 'node_modules')
 }
 
+function findRipgrep(): string {
+  const path = spawnSync('sh', ['-c', 'command -v rg'], { encoding: 'utf8' }).stdout.trim()
+  return path || fail('install ripgrep, since opencode needs it and cannot fetch it in the tests')
+}
+
 /** No install script has run, so the links go to the binaries for this platform. */
 function linkPrograms(modules: string, bin: string): void {
   const platform = `${process.platform}-${process.arch}`
   const programs = {
     node: process.execPath,
+    rg: findRipgrep(),
     pi: join(modules, '.bin', 'pi'),
     opencode: join(
       modules,
