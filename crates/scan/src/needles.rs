@@ -35,8 +35,7 @@ pub fn find_each(
     may_start: impl Fn(usize) -> bool,
     mut take: impl FnMut(usize, usize),
 ) {
-    let mut likely = Vec::new();
-    dispatch!(Level::new(), simd => likely_starts(simd, text, needles, &mut likely));
+    let likely = dispatch!(Level::new(), simd => likely_starts(simd, text, needles));
     for (offset, mut starts) in likely {
         while starts != 0 {
             let start = offset + starts.trailing_zeros() as usize;
@@ -58,9 +57,8 @@ pub fn find_each(
 
 /// The offset of each stretch that has the signs of a needle, with a bit for each place where it does.
 #[inline(always)]
-fn likely_starts<S: Simd>(simd: S, text: &[u8], needles: &[&Needle], likely: &mut Vec<(usize, u64)>) {
-    likely.resize(text.len().div_ceil(LANES), (0, 0));
-    let mut count = 0;
+fn likely_starts<S: Simd>(simd: S, text: &[u8], needles: &[&Needle]) -> Vec<(usize, u64)> {
+    let (mut likely, mut count) = (vec![(0, 0); text.len().div_ceil(LANES)], 0);
     for offset in (0..text.len()).step_by(LANES) {
         let starts = with_padding::<{ LANES + REACH }, _>(
             &text[offset..],
@@ -80,6 +78,7 @@ fn likely_starts<S: Simd>(simd: S, text: &[u8], needles: &[&Needle], likely: &mu
         count += usize::from(starts != 0);
     }
     likely.truncate(count);
+    likely
 }
 
 #[cfg(test)]

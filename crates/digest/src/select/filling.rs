@@ -74,6 +74,11 @@ impl<'a, 'b> Filling<'a, 'b> {
         self.limit.saturating_sub(self.page.used())
     }
 
+    /// How large the page may grow if it is given so many more bytes.
+    fn limit_with(&self, bytes: usize) -> usize {
+        self.page.used() + bytes.min(self.left())
+    }
+
     fn hidden_bytes(&self, pieces: &Range<usize>) -> usize {
         let hidden = pieces.clone().filter(|&at| !self.page.has(at));
         hidden.map(|at| usize::from(self.text.pieces.list[at].length)).sum()
@@ -81,7 +86,7 @@ impl<'a, 'b> Filling<'a, 'b> {
 
     /// Takes the best candidates of some tiers, in so many bytes.
     pub fn take(&mut self, bytes: usize, min_worth: f32, is_wanted: impl Fn(Tier) -> bool) {
-        let limit = self.page.used() + bytes.min(self.left());
+        let limit = self.limit_with(bytes);
         for (nth, Candidate { offer, tier, .. }) in self.candidates.best(min_worth).enumerate() {
             if !is_wanted(*tier) || self.taken[nth] {
                 continue;
@@ -118,7 +123,7 @@ impl<'a, 'b> Filling<'a, 'b> {
 
     /// Shows, in so many bytes, each short line that alone parts two that are shown, since a sentence may run through it.
     pub fn show_lone_lines(&mut self, bytes: usize) {
-        let (pieces, limit) = (&self.text.pieces, self.page.used() + bytes.min(self.left()));
+        let (pieces, limit) = (&self.text.pieces, self.limit_with(bytes));
         for at in 0..pieces.list.len() {
             let is_shown = |beside: Option<usize>| beside.is_some_and(|at| self.page.has(at));
             if !self.page.has(at)
@@ -146,7 +151,7 @@ impl<'a, 'b> Filling<'a, 'b> {
 
     /// Gives the ends so many more bytes, so that they come out even. A spill that is read back gets only its start.
     pub fn show_more_ends(&mut self, bytes: usize, reading: Reading) {
-        let limit = self.page.used() + bytes.min(self.left());
+        let limit = self.limit_with(bytes);
         let mut is_open = [true, reading != Reading::Spill];
         while let Some(side) = (0..2).filter(|&side| is_open[side]).min_by_key(|&side| self.ends[side].bytes)
         {
